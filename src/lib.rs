@@ -1,0 +1,6 @@
+//! Shares an organisation's Slack conversations without sharing who is in them.
+
+pub mod error;
+pub mod pseudonym;
+pub mod roster;
+pub mod text;
