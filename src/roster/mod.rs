@@ -2,10 +2,12 @@
 //!
 //! The roster only grows. The scrubber and the gate are each built from it.
 
+mod names;
 mod person;
 
 use foldhash::HashMap;
 
+pub(crate) use names::Name;
 pub use person::{Alias, AliasKind, Epoch, Person, Profile, Standing, Status};
 
 use crate::pseudonym::{Key, PersonId};

@@ -1,0 +1,5 @@
+//! The last check before anything is uploaded.
+
+mod names;
+
+pub use names::Names;
