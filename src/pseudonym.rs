@@ -78,6 +78,10 @@ impl Key {
         Pseudonym::from_hash(&self.hash("person", &[source_id.as_bytes()]))
     }
 
+    pub fn channel(&self, source_id: &str) -> RecordId {
+        self.record("channel", &[source_id.as_bytes()])
+    }
+
     /// The id of the one thing of this `kind` that `parts` identify.
     pub fn record(&self, kind: &str, parts: &[&[u8]]) -> RecordId {
         Pseudonym::from_hash(&self.hash(kind, parts))

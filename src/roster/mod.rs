@@ -61,6 +61,13 @@ impl Roster {
         changed.into_iter().map(|index| &self.people[index]).collect()
     }
 
+    /// Adds people as if they had been known from the start.
+    pub fn assume(&mut self, profiles: impl IntoIterator<Item = Profile>) {
+        for profile in profiles {
+            self.merge(profile, Epoch::default());
+        }
+    }
+
     /// Puts back a person whom the store kept.
     pub(crate) fn restore(&mut self, id: String, status: Status, aliases: Vec<Alias>) {
         let pseudonym = self.key.person(&id);

@@ -74,6 +74,10 @@ impl Profile {
         Self { id: id.into(), status, aliases: Vec::new() }
     }
 
+    pub fn has_address(&self) -> bool {
+        self.aliases.iter().any(|(kind, _)| *kind == AliasKind::Address)
+    }
+
     /// Adds an alias, unless it is blank or already there.
     pub fn with(mut self, kind: AliasKind, value: &str) -> Self {
         let value = value.trim();

@@ -1,0 +1,70 @@
+//! `datayield connect`
+
+use super::{
+    Outcome,
+    bars::Bars,
+    output::{say, section},
+};
+use crate::{
+    connection::{self, Connected, Connector, Request},
+    error::Result,
+    home::Home,
+    source::Channel,
+    text::printable,
+};
+
+const EXAMPLES: &str = "Examples:
+  datayield connect slack -o token=env:SLACK_BOT_TOKEN
+  datayield connect slack-export -o path=export.zip -o excludeChannels=hr,legal --to https://example.com/in
+
+Options (lists take commas; a secret is env:VAR, file:PATH or prompt):
+  source    token, path, export, threadLookbackDays, sweepCalls, apiUrl
+  what      channels, excludeChannels, since, until, excludeBots, excludeDomains,
+            excludePersonalDomains, excludeMatching
+  text      text, maxBodyLength, keepLinks, extraNames, keepWords, strictNames,
+            redactTerms, redactPatterns
+  secrets   key, uploadToken";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    connector: Connector,
+    /// Set an option; `key=` clears it, and those not given stay as they are
+    #[arg(short, long = "option", value_name = "KEY=VALUE")]
+    options: Vec<String>,
+    /// The connection's name [default: the connector's]
+    #[arg(long)]
+    name: Option<String>,
+    /// A folder or an https:// address [default: ./datayield-out]
+    #[arg(long, value_name = "DEST")]
+    to: Option<String>,
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    // Parsed here rather than by clap, whose errors would repeat a secret.
+    let request = Request {
+        connector: args.connector,
+        name: args.name.clone().unwrap_or_else(|| args.connector.to_string()).parse()?,
+        changes: args.options.iter().map(|option| option.parse()).collect::<Result<_>>()?,
+        destination: args.to.clone(),
+    };
+    // No bar, since it would draw over the prompt for a secret.
+    let Connected { connection, survey, needs_full_sync } =
+        connection::connect(&Home::locate()?, &request, &Bars::new(true))?;
+
+    let name = connection.name();
+    say(format_args!("Connected `{name}`. Nothing has been uploaded yet."));
+    super::status::show_setup(&connection)?;
+    section("Channels", survey.channels.iter().map(Channel::describe));
+    section("Channels", survey.channels.is_empty().then_some("none, so no message will be shared"));
+    let out_of_reach = survey
+        .out_of_reach
+        .iter()
+        .map(|(id, reason)| format!("{} is not read: {reason}.", printable(id)));
+    let full = needs_full_sync.then(|| {
+        "The rules or the destination have changed, so the next sync is a full one.".to_owned()
+    });
+    section("Note", out_of_reach.chain(survey.notes).chain(full));
+    say(format_args!("Next: `datayield sync {name}`, or first with --dry-run to see the counts."));
+    Ok(Ok(()))
+}

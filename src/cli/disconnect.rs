@@ -1,0 +1,24 @@
+//! `datayield disconnect`
+
+use super::{Outcome, output::say};
+use crate::{connection, error::Result, home::Home};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The connection
+    name: String,
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    let name = args.name.parse()?;
+    let are_secrets_gone = connection::disconnect(&Home::locate()?, &name)?;
+    say(format_args!(
+        "Removed `{name}`, with its store and its pseudonym key. What it delivered stays at the destination."
+    ));
+    if !are_secrets_gone {
+        say(
+            "The system keychain may still hold its secrets. Look there for entries of the service `datayield`.",
+        );
+    }
+    Ok(Ok(()))
+}

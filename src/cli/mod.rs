@@ -1,0 +1,139 @@
+//! The command line: a file for each command.
+
+mod bars;
+mod connect;
+mod demo;
+mod disconnect;
+mod output;
+mod status;
+mod sync;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{
+    Parser, Subcommand,
+    error::{ContextKind, ContextValue},
+};
+use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
+
+use crate::{
+    error::{Error, Exit, Result},
+    home::{Home, Name},
+};
+
+const EXIT_CODES: &str = "Start with `datayield demo`.
+
+Exit codes: 0 done; 1 failed; 2 wrong usage, option, token, scope or file; 3 a name survived;
+4 delivered, but some part could not be read; 130 interrupted.";
+
+/// Shares Slack conversations without sharing who is in them.
+#[derive(Parser)]
+#[command(name = "datayield", version, after_help = EXIT_CODES)]
+struct Cli {
+    /// Log each request, and never its content
+    #[arg(short, long, global = true)]
+    verbose: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the whole job on a fictional workspace; needs no account
+    Demo(demo::Args),
+    /// Test a source and a destination, and save them as a connection
+    Connect(connect::Args),
+    /// Read what is new, replace the names, check that none is left, and upload
+    Sync(sync::Args),
+    /// Read the destination back, and check it for names and damage
+    Verify(verify::Args),
+    /// Show what is shared, under which rules, where, and how the runs went
+    Status(status::Args),
+    /// Remove a connection, its store and its secrets
+    Disconnect(disconnect::Args),
+}
+
+/// How a command ended. `Err` has been reported already.
+type Outcome = std::result::Result<(), Exit>;
+
+pub fn main() -> ExitCode {
+    let cli = Cli::try_parse().unwrap_or_else(|error| without_secrets(error).exit());
+    if cli.verbose {
+        let ours = Targets::new().with_target("datayield", tracing::Level::INFO);
+        let format = tracing_subscriber::fmt::layer()
+            .with_writer(std::io::stderr)
+            .with_target(false)
+            .with_level(false);
+        tracing_subscriber::registry().with(format).with(ours).init();
+    }
+    // Every step is safe to kill, so there is nothing to wind down.
+    let is_sync = matches!(cli.command, Command::Sync(_));
+    let _ = ctrlc::set_handler(move || {
+        output::warn(if is_sync {
+            "\nInterrupted. Nothing is lost: the next sync will resume from here."
+        } else {
+            "\nInterrupted."
+        });
+        std::process::exit(Exit::Interrupted as i32);
+    });
+
+    let outcome = match &cli.command {
+        Command::Demo(args) => demo::run(args),
+        Command::Connect(args) => connect::run(args),
+        Command::Sync(args) => sync::run(args, cli.verbose),
+        Command::Verify(args) => verify::run(args, cli.verbose),
+        Command::Status(args) => status::run(args),
+        Command::Disconnect(args) => disconnect::run(args),
+    };
+    match outcome.unwrap_or_else(|error| Err(output::report(None, &error))) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(exit) => ExitCode::from(exit as u8),
+    }
+}
+
+/// Runs `command` on the named connection, or on each. One that fails does not
+/// hold back the rest, and the gravest ending is the one returned.
+fn for_each_connection(
+    name: Option<&str>,
+    command: impl Fn(&Home, &Name) -> Result<Outcome>,
+) -> Result<Outcome> {
+    let home = Home::locate()?;
+    let names = name.map_or_else(|| home.names(), |name| Ok(vec![name.parse()?]))?;
+    if names.is_empty() {
+        return Err(no_connection());
+    }
+    let run = |name| {
+        command(&home, name)
+            .unwrap_or_else(|error| Err(output::report((names.len() > 1).then_some(name), &error)))
+    };
+    let gravity = |exit: &Exit| {
+        [Exit::Partial, Exit::Failed, Exit::Usage, Exit::NameSurvived]
+            .iter()
+            .position(|other| other == exit)
+    };
+    Ok(names.iter().map(run).filter_map(Outcome::err).max_by_key(gravity).map_or(Ok(()), Err))
+}
+
+fn no_connection() -> Error {
+    Error::usage(
+        "there is no connection yet",
+        "Make one with `datayield connect slack -o token=env:SLACK_BOT_TOKEN` or `datayield connect slack-export -o path=export.zip`.",
+    )
+}
+
+/// Clap repeats an argument that it does not expect, and `token=…` without its `-o` is one.
+fn without_secrets(mut error: clap::Error) -> clap::Error {
+    for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand]
+    {
+        if let Some(ContextValue::String(typed)) = error.get(kind) {
+            let shown = match typed.split_once('=') {
+                Some((key, _)) if !typed.ends_with('>') => format!("{key}=…"),
+                None if typed.len() > 24 && !typed.starts_with("--") => "…".to_owned(),
+                _ => continue,
+            };
+            error.insert(kind, ContextValue::String(shown));
+        }
+    }
+    error
+}

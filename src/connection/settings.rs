@@ -1,0 +1,141 @@
+//! A connection's options, read once into typed values.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use serde_json::json;
+
+use super::{
+    name_list::{self, Aliases},
+    values::{Values, invalid, read_file},
+};
+use crate::{
+    error::{Error, Result},
+    net::Endpoint,
+    policy::{Domains, Policy},
+    pseudonym::Key,
+    roster::Roster,
+    scrub,
+    source::Selection,
+    time::{DAY, Moment},
+};
+
+const SLACK_API: &str = "https://slack.com/api/";
+
+pub struct Settings {
+    pub api: Endpoint,
+    /// `path` or `export`, whichever the connector has.
+    pub export: Option<PathBuf>,
+    pub channels: Vec<String>,
+    pub excluded_channels: Vec<String>,
+    pub lookback: Duration,
+    pub sweep_calls: u32,
+    pub policy: Policy,
+    /// Without the source's ids, which each sync adds.
+    pub scrub: scrub::Rules,
+    pub extra_names: Vec<Aliases>,
+    /// In characters. `None` if no text is sent.
+    pub longest_text: Option<usize>,
+}
+
+impl Settings {
+    /// Reads any files that the options name, so each sync sees them as they are then.
+    pub fn parse(options: &BTreeMap<String, String>) -> Result<Self> {
+        let values = Values(options);
+        let dates = values.day("since")?.unwrap_or(Moment::START)
+            ..values.day("until")?.map_or(Moment::END, |day| day.plus(DAY));
+        if dates.is_empty() {
+            return Err(Error::usage("`since` is later than `until`", "Swap them, or clear one."));
+        }
+        let longest_text = values.number("maxBodyLength", 1..=u32::MAX, 20_000)? as usize;
+        Ok(Self {
+            api: Endpoint::parse(values.text("apiUrl").unwrap_or(SLACK_API), "`apiUrl`")?,
+            export: values.text("path").or(values.text("export")).map(PathBuf::from),
+            channels: values.list("channels")?,
+            excluded_channels: values.list("excludeChannels")?,
+            lookback: DAY * values.number("threadLookbackDays", 0..=100_000, 30)?,
+            sweep_calls: values.number("sweepCalls", 0..=1_000_000, 50)?,
+            policy: Policy {
+                dates,
+                excludes_bots: values.flag("excludeBots")?,
+                domains: Domains {
+                    listed: values.domains("excludeDomains", false)?,
+                    includes_personal: values.flag("excludePersonalDomains")?,
+                },
+                patterns: values.patterns("excludeMatching", true)?,
+            },
+            scrub: scrub::Rules {
+                keep_links: values.domains("keepLinks", true)?,
+                keep_words: values.lines("keepWords")?,
+                strict_names: values.flag("strictNames")?,
+                redact_terms: values.lines("redactTerms")?,
+                redact_patterns: values.patterns("redactPatterns", false)?,
+                ..scrub::Rules::default()
+            },
+            extra_names: match values.file("extraNames")? {
+                Some(text) => name_list::from_file(&text, "extraNames")?,
+                None => name_list::from_names(values.list("extraNames")?),
+            },
+            longest_text: match values.text("text").map(str::to_ascii_lowercase).as_deref() {
+                None | Some("scrubbed") => Some(longest_text),
+                Some("none") => None,
+                Some(_) => return Err(invalid("text", "Give scrubbed or none.")),
+            },
+        })
+    }
+
+    /// The defaults, with the people in a file as `extraNames`.
+    pub fn with_names_from(file: Option<&Path>) -> Result<Self> {
+        let mut settings = Self::parse(&BTreeMap::new())?;
+        if let Some(file) = file {
+            settings.extra_names = name_list::from_file(&read_file(file, "--names")?, "--names")?;
+        }
+        Ok(settings)
+    }
+
+    /// Adds the people whom the owner names. They are rules, not history, so the store never keeps them.
+    pub fn add_extra_names(&self, roster: &mut Roster) {
+        roster.assume(name_list::profiles(&self.extra_names));
+    }
+
+    /// Changes when, and only when, what is shared or how it is scrubbed does.
+    /// It is keyed, since a recipient could otherwise guess the rules from it.
+    pub fn rules_hash(&self, selection: &Selection, key: &Key) -> String {
+        let (Policy { dates, excludes_bots, domains, patterns }, scrub) =
+            (&self.policy, &self.scrub);
+        let sources = |patterns: &[regex::Regex]| {
+            patterns.iter().map(ToString::to_string).collect::<Vec<_>>()
+        };
+        let mut extra_names: Vec<_> =
+            self.extra_names.iter().map(|aliases| json!(aliases).to_string()).collect();
+        extra_names.sort();
+        let rules = [
+            ("channels", json!(selection.included)),
+            (
+                "excludeChannels",
+                json!(selection.excluded.iter().map(|excluded| &excluded.id).collect::<Vec<_>>()),
+            ),
+            ("dates", json!(dates)),
+            ("excludeBots", json!(excludes_bots)),
+            ("excludeDomains", json!(domains.listed)),
+            ("excludePersonalDomains", json!(domains.includes_personal)),
+            ("excludeMatching", json!(sources(patterns))),
+            ("maxBodyLength", json!(self.longest_text)),
+            ("keepLinks", json!(scrub.keep_links)),
+            ("extraNames", json!(extra_names)),
+            ("keepWords", json!(scrub.keep_words)),
+            ("strictNames", json!(scrub.strict_names)),
+            ("redactTerms", json!(scrub.redact_terms)),
+            ("redactPatterns", json!(sources(&scrub.redact_patterns))),
+        ];
+        // Leaving out what is unset lets a release add an option without forcing a full sync.
+        let set: Vec<_> = rules
+            .iter()
+            .filter(|(_, value)| *value != json!([]) && *value != json!(false))
+            .collect();
+        key.record("rules", &[json!(set).to_string().as_bytes()]).to_string()
+    }
+}

@@ -1,0 +1,90 @@
+//! A folder as the destination.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use super::{Backend, Content, PROBE, Upload};
+use crate::{
+    error::{OnDisk, Result},
+    format::MANIFESTS,
+    progress::{Event, Observer},
+};
+
+pub struct Folder<'a> {
+    root: PathBuf,
+    observer: &'a dyn Observer,
+}
+
+impl<'a> Folder<'a> {
+    pub fn new(root: PathBuf, observer: &'a dyn Observer) -> Self {
+        Self { root, observer }
+    }
+
+    /// Writes beside the file and then renames, so that no reader sees half of one.
+    fn write(&self, path: &Path, content: &Content<'_>) -> io::Result<()> {
+        let folder = path.parent().unwrap_or(&self.root);
+        fs::create_dir_all(folder)?;
+        // One name for all, so that the next delivery takes over what a killed one left.
+        let partial = self.root.join(".partial");
+        let written = File::create(&partial).and_then(|mut file| {
+            match content {
+                Content::File(source) => drop(io::copy(&mut File::open(source)?, &mut file)?),
+                Content::Bytes(bytes) => file.write_all(bytes)?,
+            }
+            file.sync_all()?;
+            fs::rename(&partial, path)
+        });
+        if written.is_err() {
+            let _ = fs::remove_file(&partial);
+        }
+        // Not every file system can sync a folder, and the file itself is safe by now.
+        for folder in [folder, &self.root] {
+            let _ = File::open(folder).and_then(|folder| folder.sync_all());
+        }
+        written
+    }
+}
+
+impl Backend for Folder<'_> {
+    fn probe(&self) -> Result<()> {
+        let (path, was_there) = (self.root.join(PROBE), self.root.exists());
+        self.write(&path, &Content::Bytes(b""))
+            .and_then(|()| fs::remove_file(&path))
+            .on_disk("write to the destination", &self.root)?;
+        if !was_there {
+            let _ = fs::remove_dir(&self.root);
+        }
+        Ok(())
+    }
+
+    fn put(&self, uploads: &[Upload<'_>]) -> Result<()> {
+        for upload in uploads {
+            let path = self.root.join(&upload.path);
+            self.write(&path, &upload.content).on_disk("write to the destination", &path)?;
+            tracing::info!("wrote {} ({} bytes)", upload.path, upload.bytes);
+            self.observer.on(Event::Done(1));
+        }
+        Ok(())
+    }
+
+    fn get(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let path = self.root.join(path);
+        path.is_file().then(|| fs::read(&path).on_disk("read", &path)).transpose()
+    }
+
+    fn visible_runs(&self) -> Result<Vec<String>> {
+        let folder = self.root.join(MANIFESTS);
+        if !folder.is_dir() {
+            return Ok(Vec::new());
+        }
+        let names = fs::read_dir(&folder)
+            .on_disk("list", &folder)?
+            .flatten()
+            .map(|entry| entry.file_name());
+        let runs = names.filter_map(|name| Some(name.to_str()?.strip_suffix(".json")?.to_owned()));
+        Ok(runs.filter(|run| !run.starts_with('.')).collect())
+    }
+}

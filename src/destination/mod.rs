@@ -1,0 +1,175 @@
+//! Where runs are delivered.
+//!
+//! A destination takes only a [`Run`] from the outbox, writes its manifest
+//! last, and then issues the [`Receipt`] without which no run counts as sent.
+
+mod folder;
+mod https;
+
+use std::{fmt, path::PathBuf};
+
+use secrecy::SecretString;
+
+use crate::{
+    error::{Error, OnDisk, Result},
+    format::{self, Manifest},
+    home::Name,
+    net::Endpoint,
+    outbox::Run,
+    progress::{Event, Observer, Stage},
+    text::printable,
+};
+
+/// The file that `connect` writes to test a destination.
+const PROBE: &str = "_check";
+
+/// What the owner gave as `--to`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Address {
+    Folder(PathBuf),
+    Https(Endpoint),
+}
+
+impl Address {
+    /// A relative path is made absolute, since later runs start elsewhere.
+    pub fn parse(text: &str) -> Result<Self> {
+        match text.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase()).as_deref() {
+            Some("http" | "https") => Ok(Self::Https(Endpoint::parse(text, "the destination")?)),
+            None if !text.trim().is_empty() => Ok(Self::Folder(absolute(text)?)),
+            _ => Err(Error::usage(
+                "this version cannot deliver to that destination",
+                "Give a folder, or an https:// address.",
+            )),
+        }
+    }
+
+    /// Where the files of the connection `name` go, in words for the owner.
+    pub fn describe(&self, name: &Name) -> String {
+        match self {
+            Self::Folder(folder) => printable(&folder.join(name.as_str()).display().to_string()),
+            Self::Https(endpoint) => endpoint.join(name.as_str()).into(),
+        }
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Folder(folder) => folder.display().fmt(f),
+            Self::Https(endpoint) => f.write_str(endpoint.as_str()),
+        }
+    }
+}
+
+/// A path as typed, made absolute. A shell leaves the `~` in `path=~/x` as it is.
+pub(crate) fn absolute(typed: &str) -> Result<PathBuf> {
+    let in_home = typed.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    let path = in_home.unwrap_or_else(|| typed.into());
+    Ok(std::path::absolute(&path).on_disk("find", &path)?.components().collect())
+}
+
+/// One file to write, by its path below the connection's folder.
+struct Upload<'a> {
+    path: String,
+    content: Content<'a>,
+    bytes: u64,
+    sha256: String,
+}
+
+enum Content<'a> {
+    File(PathBuf),
+    Bytes(&'a [u8]),
+}
+
+impl<'a> Upload<'a> {
+    fn of_bytes(path: String, bytes: &'a [u8]) -> Self {
+        Self {
+            path,
+            content: Content::Bytes(bytes),
+            bytes: bytes.len() as u64,
+            sha256: format::sha256(bytes),
+        }
+    }
+}
+
+trait Backend {
+    /// Proves that files can be written.
+    fn probe(&self) -> Result<()>;
+
+    /// Returns once every file is safely stored. Storing the same file twice is harmless.
+    fn put(&self, uploads: &[Upload<'_>]) -> Result<()>;
+
+    fn get(&self, path: &str) -> Result<Option<Vec<u8>>>;
+
+    /// The runs that have a manifest, as far as the destination can list them.
+    fn visible_runs(&self) -> Result<Vec<String>>;
+}
+
+pub struct Destination<'a> {
+    backend: Box<dyn Backend + 'a>,
+    observer: &'a dyn Observer,
+}
+
+/// Proof that a whole run arrived.
+pub struct Receipt {
+    run: String,
+}
+
+impl Receipt {
+    pub fn run(&self) -> &str {
+        &self.run
+    }
+}
+
+impl<'a> Destination<'a> {
+    pub fn open(
+        address: &Address,
+        name: &Name,
+        token: Option<&SecretString>,
+        observer: &'a dyn Observer,
+    ) -> Result<Self> {
+        let backend: Box<dyn Backend> = match address {
+            Address::Folder(folder) => {
+                Box::new(folder::Folder::new(folder.join(name.as_str()), observer))
+            }
+            Address::Https(endpoint) => {
+                Box::new(https::Https::new(endpoint, name, token, observer)?)
+            }
+        };
+        Ok(Self { backend, observer })
+    }
+
+    pub fn probe(&self) -> Result<()> {
+        self.backend.probe()
+    }
+
+    pub fn deliver(&self, run: &Run) -> Result<Receipt> {
+        let manifest = run.manifest();
+        let upload = |file: &format::FileEntry| Upload {
+            path: file.path.clone(),
+            content: Content::File(run.place_of(file)),
+            bytes: file.bytes,
+            sha256: file.sha256.clone(),
+        };
+        self.observer.on(Event::Began(Stage::Delivering));
+        self.observer.on(Event::Planned(manifest.files.len() as u64 + 1));
+        self.backend.put(&manifest.files.iter().map(upload).collect::<Vec<_>>())?;
+        // A crash before this leaves files that no manifest lists, which readers ignore.
+        self.backend
+            .put(&[Upload::of_bytes(Manifest::path_of(&manifest.run), &manifest.to_bytes())])?;
+        Ok(Receipt { run: manifest.run.clone() })
+    }
+
+    /// Reads a file back. A `path` that could lead out of the connection's folder reads as missing.
+    pub fn get(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        if path.split('/').all(|part| part == format::MANIFESTS || part.parse::<Name>().is_ok()) {
+            self.backend.get(path)
+        } else {
+            Ok(None)
+        }
+    }
+
+    pub fn visible_runs(&self) -> Result<Vec<String>> {
+        self.backend.visible_runs()
+    }
+}

@@ -1,0 +1,186 @@
+//! The files of a run, between the gate and the destination.
+//!
+//! A [`Writer`] takes only rows that [`Passed`] the gate, and a destination
+//! takes only a [`Run`] made here. The files are not synced to disk: after a
+//! crash their checksums decide whether they can be delivered.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
+};
+
+use sha2::{Digest, Sha256};
+
+use crate::{
+    error::{OnDisk, Result},
+    format::{Counts, FileEntry, Manifest, jsonl},
+    gate::Passed,
+    home,
+    table::{TABLES, Table},
+};
+
+/// Leaves room for the last batch within about 64 MiB.
+const FULL_PART: u64 = 60 << 20;
+const COMPRESSION_LEVEL: i32 = 3;
+
+pub struct Outbox {
+    folder: PathBuf,
+    run: String,
+    next_part: [AtomicU32; TABLES.len()],
+}
+
+/// A whole run that passed the gate, ready to deliver.
+pub struct Run {
+    folder: PathBuf,
+    manifest: Manifest,
+}
+
+impl Outbox {
+    /// Whatever an earlier attempt left in `folder` is removed.
+    pub fn create(folder: &Path, run: &str) -> Result<Self> {
+        Self::clear(folder)?;
+        home::create_private_folder(folder)?;
+        Ok(Self { folder: folder.to_owned(), run: run.to_owned(), next_part: Default::default() })
+    }
+
+    pub fn clear(folder: &Path) -> Result<()> {
+        if folder.exists() { fs::remove_dir_all(folder).on_disk("remove", folder) } else { Ok(()) }
+    }
+
+    /// Each thread needs its own, and so writes parts of its own.
+    pub fn writer(&self) -> Writer<'_> {
+        Writer { outbox: self, open: Default::default(), closed: Vec::new(), lines: Vec::new() }
+    }
+
+    /// `None` if no row was written.
+    pub fn finish(
+        &self,
+        writers: Vec<Writer<'_>>,
+        previous: Option<String>,
+        rules_hash: &str,
+        replacements: Counts,
+    ) -> Result<Option<Run>> {
+        let mut files = Vec::new();
+        for writer in writers {
+            files.extend(writer.closed);
+            for part in writer.open.into_iter().flatten() {
+                files.push(part.close().on_disk("write to", &self.folder)?);
+            }
+        }
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        let manifest = Manifest {
+            format: Manifest::FORMAT,
+            run: self.run.clone(),
+            previous,
+            replaces: Vec::new(),
+            tool_version: env!("CARGO_PKG_VERSION").to_owned(),
+            rules_hash: rules_hash.to_owned(),
+            replacements,
+            files,
+        };
+        Ok((!manifest.files.is_empty()).then(|| Run { folder: self.folder.clone(), manifest }))
+    }
+}
+
+impl Run {
+    /// Takes up a run that was sealed earlier. `None` unless every file is as it left the gate.
+    pub(crate) fn reopen(folder: &Path, manifest: Manifest) -> Option<Self> {
+        let run = Self { folder: folder.to_owned(), manifest };
+        let is_intact = |file: &FileEntry| {
+            fs::read(run.place_of(file)).is_ok_and(|bytes| file.describes(&bytes))
+        };
+        run.manifest.files.iter().all(is_intact).then_some(run)
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    pub fn place_of(&self, file: &FileEntry) -> PathBuf {
+        place(&self.folder, &file.path)
+    }
+}
+
+fn place(folder: &Path, path: &str) -> PathBuf {
+    folder.join(path.replace('/', "."))
+}
+
+pub struct Writer<'o> {
+    outbox: &'o Outbox,
+    open: [Option<Part>; TABLES.len()],
+    closed: Vec<FileEntry>,
+    lines: Vec<u8>,
+}
+
+impl Writer<'_> {
+    pub fn append(&mut self, rows: &Passed<'_>) -> Result<()> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        self.lines.clear();
+        jsonl::encode(rows, &mut self.lines);
+        self.write_lines(rows.table(), rows.len()).on_disk("write to", &self.outbox.folder)
+    }
+
+    fn write_lines(&mut self, table: &'static Table, rows: usize) -> io::Result<()> {
+        let slot = &mut self.open[table.index()];
+        let mut part = slot.take().map_or_else(|| Part::create(self.outbox, table), Ok)?;
+        part.encoder.write_all(&self.lines)?;
+        part.rows += rows as u64;
+        if part.encoder.get_ref().bytes < FULL_PART {
+            *slot = Some(part);
+        } else {
+            self.closed.push(part.close()?);
+        }
+        Ok(())
+    }
+}
+
+/// One file, and one zstd frame: some readers stop after the first.
+struct Part {
+    table: &'static Table,
+    path: String,
+    rows: u64,
+    encoder: zstd::Encoder<'static, Measured>,
+}
+
+impl Part {
+    fn create(outbox: &Outbox, table: &'static Table) -> io::Result<Self> {
+        let number = outbox.next_part[table.index()].fetch_add(1, Relaxed);
+        let path = format!("{}/{}-{number:04}.{}", table.name, outbox.run, jsonl::EXTENSION);
+        let file = home::create_private_file(&place(&outbox.folder, &path))?;
+        let encoder = zstd::Encoder::new(
+            Measured { file, bytes: 0, digest: Sha256::new() },
+            COMPRESSION_LEVEL,
+        )?;
+        Ok(Self { table, path, rows: 0, encoder })
+    }
+
+    fn close(self) -> io::Result<FileEntry> {
+        let Measured { bytes, digest, .. } = self.encoder.finish()?;
+        let (table, sha256) = (self.table.name.to_owned(), hex::encode(digest.finalize()));
+        Ok(FileEntry { path: self.path, table, rows: self.rows, bytes, sha256 })
+    }
+}
+
+/// A file that counts and hashes what is written to it.
+struct Measured {
+    file: File,
+    bytes: u64,
+    digest: Sha256,
+}
+
+impl Write for Measured {
+    fn write(&mut self, buffer: &[u8]) -> io::Result<usize> {
+        let written = self.file.write(buffer)?;
+        self.digest.update(&buffer[..written]);
+        self.bytes += written as u64;
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}

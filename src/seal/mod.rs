@@ -1,0 +1,214 @@
+//! Turns what has changed in the store into gated files in the outbox.
+//!
+//! One ordered scan visits each thread that changed. A worker removes the names
+//! learned since its text was scrubbed, derives the rows that should exist, and
+//! compares them with the ledger. New messages, edits, deletions, renumbering
+//! and changed rules are all just differences found there.
+
+mod diff;
+mod thread;
+mod users;
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+pub use diff::Terms;
+
+use self::{
+    diff::Rows,
+    thread::{Derived, SharedChannel},
+};
+use crate::{
+    error::{Error, Exit, Result},
+    format::Counts,
+    gate::{Gate, Survivor},
+    outbox::{Outbox, Writer},
+    policy::Policy,
+    progress::{Event, Observer},
+    pseudonym::{Key, PersonId},
+    roster::{Epoch, Person},
+    scrub::Scrubber,
+    source::{Selection, Skip},
+    store::{ChannelNumber, Content, Ledger, Message, State, Store, StoredChannel, Thread},
+    text::Token,
+    time::Moment,
+    workers,
+};
+
+pub struct Context<'a> {
+    pub key: &'a Key,
+    pub people: HashMap<PersonId, &'a Person>,
+    /// The epoch of the roster that the scrubber and the gate were built from.
+    pub epoch: Epoch,
+    pub scrubber: &'a Scrubber,
+    pub gate: &'a Gate,
+    pub policy: &'a Policy,
+    pub selection: &'a Selection,
+    pub longest_text: Option<usize>,
+    pub state: &'a State,
+    pub terms: Terms,
+    pub observer: &'a dyn Observer,
+}
+
+#[derive(Default)]
+pub struct Tally {
+    replacements: BTreeMap<&'static str, u64>,
+    pub skipped: BTreeMap<Skip, u64>,
+}
+
+/// What a worker found in a lot of threads, for the store to keep.
+struct Sealed {
+    channel: ChannelNumber,
+    ledgers: Vec<(Moment, Ledger)>,
+    rewritten: Vec<Message>,
+    tally: Tally,
+}
+
+/// Call this in a transaction, and commit it only together with the run.
+pub fn seal<'o>(
+    store: &Store,
+    context: &Context<'_>,
+    outbox: &'o Outbox,
+) -> Result<(Vec<Writer<'o>>, Tally)> {
+    store.apply_withdrawals(context.state.sync)?;
+    let channels = store.channels()?;
+    let from = |stored: &StoredChannel| {
+        if context.state.needs_review { Some(Moment::START) } else { stored.changed_from }
+    };
+    let changed: Vec<_> = channels
+        .iter()
+        .filter_map(|stored| Some((stored.number, context.share(stored), from(stored)?)))
+        .collect();
+    context.observer.on(Event::Planned(changed.len() as u64));
+
+    let mut tally = Tally::default();
+    let mut left = changed.iter().map(|(number, channel, from)| (*number, channel, *from));
+    let mut current = left.next();
+    let next_lot = || loop {
+        let Some((number, channel, from)) = current else { return Ok(None) };
+        let mut threads = store.threads_from(number, from)?;
+        current = threads
+            .last()
+            .filter(|last| last.start < Moment::END)
+            .map(|last| (number, channel, last.start.next()))
+            .or_else(|| {
+                context.observer.on(Event::Done(1));
+                left.next()
+            });
+        threads.retain(|thread| {
+            context.state.needs_review || thread.is_written_after(context.state.sealed)
+        });
+        if !threads.is_empty() {
+            return Ok(Some((number, channel, threads)));
+        }
+    };
+    let mut writers = workers::spread(
+        next_lot,
+        || outbox.writer(),
+        |writer, (number, channel, threads)| context.seal_lot(number, channel, threads, writer),
+        |sealed: Sealed| {
+            store.put_ledgers(sealed.channel, &sealed.ledgers)?;
+            sealed
+                .rewritten
+                .iter()
+                .try_for_each(|message| store.rewrite(sealed.channel, message))?;
+            tally.add(sealed.tally);
+            Ok(())
+        },
+    )?;
+
+    let (mut rows, mut writer) = (Rows::new(), outbox.writer());
+    if let Some(ledger) = users::diff(context, &store.user_ledger()?, store.guests()?, &mut rows) {
+        store.put_user_ledger(ledger)?;
+    }
+    context.pass(rows, &mut writer)?;
+    writers.push(writer);
+    store.clear_changes()?;
+    Ok((writers, tally))
+}
+
+impl Context<'_> {
+    fn person(&self, id: PersonId) -> Option<&Person> {
+        self.people.get(&id).copied()
+    }
+
+    fn share<'c>(&self, stored: &'c StoredChannel) -> SharedChannel<'c> {
+        let source = &stored.channel;
+        SharedChannel {
+            source,
+            id: self.key.channel(&source.id),
+            name: source.name.as_deref().map(|name| self.scrubber.scrub_plain(name)),
+            is_chosen: self.selection.covers(source),
+        }
+    }
+
+    fn seal_lot(
+        &self,
+        number: ChannelNumber,
+        channel: &SharedChannel<'_>,
+        mut threads: Vec<Thread>,
+        writer: &mut Writer<'_>,
+    ) -> Result<Sealed> {
+        let messages = threads.iter_mut().flat_map(|thread| &mut thread.messages);
+        let is_rewritten: Vec<bool> = messages.map(|message| self.catch_up(message)).collect();
+
+        let (mut tally, mut rows) = (Tally::default(), Rows::new());
+        let derived: Vec<Derived<'_>> =
+            threads.iter().map(|thread| Derived::new(self, channel, thread, &mut tally)).collect();
+        let ledgers =
+            derived.iter().filter_map(|thread| thread.diff(self, &mut rows, &mut tally)).collect();
+        self.pass(rows, writer)?;
+
+        let messages = threads.into_iter().flat_map(|thread| thread.messages).zip(is_rewritten);
+        let rewritten = messages
+            .filter_map(|(message, is_rewritten)| is_rewritten.then_some(message))
+            .collect();
+        Ok(Sealed { channel: number, ledgers, rewritten, tally })
+    }
+
+    /// Removes the names learned since a message was scrubbed. True if it had any.
+    fn catch_up(&self, message: &mut Message) -> bool {
+        let Content::Post(copy) = &mut message.content else { return false };
+        let caught_up = (copy.epoch < self.epoch)
+            .then(|| self.scrubber.catch_up(&copy.text, copy.epoch))
+            .flatten();
+        caught_up.map(|text| (copy.text, copy.epoch) = (text, self.epoch)).is_some()
+    }
+
+    fn pass(&self, rows: Rows<'_>, writer: &mut Writer<'_>) -> Result<()> {
+        rows.into_batches()
+            .try_for_each(|batch| writer.append(&self.gate.check(batch).map_err(stopped_by)?))
+    }
+}
+
+impl Tally {
+    pub fn replacements(&self) -> Counts {
+        self.replacements.iter().map(|(kind, count)| ((*kind).to_owned(), *count)).collect()
+    }
+
+    fn count_replacement(&mut self, token: Token<'_>) {
+        *self.replacements.entry(token.label()).or_default() += 1;
+    }
+
+    fn add(&mut self, other: Self) {
+        other
+            .replacements
+            .into_iter()
+            .for_each(|(kind, count)| *self.replacements.entry(kind).or_default() += count);
+        other
+            .skipped
+            .into_iter()
+            .for_each(|(skip, count)| *self.skipped.entry(skip).or_default() += count);
+    }
+}
+
+fn stopped_by(survivor: Survivor) -> Error {
+    Error::new(
+        Exit::NameSurvived,
+        format!("a name survived scrubbing, so nothing was uploaded: {survivor}"),
+        "Run `datayield sync --full` to scrub everything again. If it stops here again, this is a fault in \
+         datayield: please report it, and meanwhile edit that message in Slack, or leave it out with \
+         excludeMatching or excludeChannels.",
+    )
+}

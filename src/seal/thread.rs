@@ -1,0 +1,307 @@
+//! Derives one thread's rows: its messages, their participants, and its episode.
+
+use super::{
+    Context, Tally,
+    diff::{Diff, Rows, version},
+};
+use crate::{
+    pseudonym::{PersonId, RecordId},
+    roster::Standing,
+    source::{Channel, Skip},
+    store::{Content, Copy, Ledger, Message, RowId, Thread},
+    table::{
+        Origin, episode, message,
+        participant::{self, Role},
+    },
+    text::{Scrubbed, Token},
+    time::Moment,
+};
+
+/// A channel as its rows show it.
+pub struct SharedChannel<'a> {
+    pub source: &'a Channel,
+    pub id: RecordId,
+    pub name: Option<Scrubbed>,
+    /// False if the options now exclude it, so that its rows are to be deleted.
+    pub is_chosen: bool,
+}
+
+/// A message that the options let through.
+pub struct Shared<'a> {
+    message: &'a Message,
+    copy: &'a Copy,
+    id: RecordId,
+    position: usize,
+    /// The text, if it is too long to send whole.
+    cut: Option<Scrubbed>,
+}
+
+/// What is shared of a thread. The rows borrow from it.
+pub struct Derived<'a> {
+    thread: &'a Thread,
+    channel: &'a SharedChannel<'a>,
+    shared: Vec<Shared<'a>>,
+    has_skipped: bool,
+}
+
+impl<'a> Derived<'a> {
+    pub fn new(
+        context: &Context<'_>,
+        channel: &'a SharedChannel<'a>,
+        thread: &'a Thread,
+        tally: &mut Tally,
+    ) -> Self {
+        let mut derived = Self {
+            thread,
+            channel,
+            shared: Vec::with_capacity(thread.messages.len()),
+            has_skipped: false,
+        };
+        let mut replies = 0;
+        for message in &thread.messages {
+            let verdict = match &message.content {
+                Content::Deleted => continue,
+                Content::Skipped(skip) => Err(*skip),
+                Content::Post(copy) => derived.skip(context, message, copy).map_or(Ok(copy), Err),
+            };
+            match verdict {
+                Ok(copy) => {
+                    let is_reply = message.sent != thread.start;
+                    replies += usize::from(is_reply);
+                    let cut = context
+                        .longest_text
+                        .and_then(|longest| context.scrubber.cut(&copy.text, longest));
+                    let (id, position) = (
+                        derived.message_id(context, message.sent),
+                        if is_reply { replies } else { 0 },
+                    );
+                    derived.shared.push(Shared { message, copy, id, position, cut });
+                }
+                Err(skip) => {
+                    derived.has_skipped = true;
+                    // Each is counted once: when it is read, or when new rules take back its row.
+                    let was_sent = || {
+                        thread
+                            .ledger
+                            .live(
+                                &message::TABLE,
+                                RowId::Record(derived.message_id(context, message.sent)),
+                            )
+                            .is_some()
+                    };
+                    if message.written > context.state.sealed || was_sent() {
+                        *tally.skipped.entry(skip).or_default() += 1;
+                    }
+                }
+            }
+        }
+        derived.shared.sort_by_key(|shared| shared.position);
+        derived
+    }
+
+    /// Adds the rows that the recipient lacks to `rows`. Returns the thread's ledger if that has changed.
+    pub fn diff(
+        &'a self,
+        context: &Context<'_>,
+        rows: &mut Rows<'a>,
+        tally: &mut Tally,
+    ) -> Option<(Moment, Ledger)> {
+        let mut diff = Diff::new(context.terms, &self.thread.ledger, rows);
+        let thread_id = match self.shared.first() {
+            Some(first) if first.position == 0 => first.id,
+            _ => self.message_id(context, self.thread.start),
+        };
+        let mut guests = Vec::new();
+        for shared in &self.shared {
+            self.diff_message(context, shared, thread_id, &mut diff, tally);
+            self.diff_participants(context, shared, &mut diff, &mut guests);
+        }
+        self.diff_episode(context, thread_id, &mut diff);
+        guests.sort_unstable();
+        guests.dedup();
+        let ledger = Ledger { entries: diff.finish(), guests };
+        (ledger != self.thread.ledger).then_some((self.thread.start, ledger))
+    }
+
+    fn skip(&self, context: &Context<'_>, message: &Message, copy: &Copy) -> Option<Skip> {
+        let policy = context.policy;
+        let is_bot = || {
+            copy.is_from_app
+                || context.person(copy.sender).is_some_and(|person| person.status.is_bot)
+        };
+        let has_excluded = || {
+            mentioned(&copy.text).chain([copy.sender]).any(|id| policy.excludes(context.person(id)))
+        };
+        if !self.channel.is_chosen {
+            Some(Skip::Channel)
+        } else if policy.excludes_bots && is_bot() {
+            Some(Skip::Bot)
+        } else if !policy.domains.is_empty() && has_excluded() {
+            Some(Skip::Domain)
+        } else {
+            policy.skip_by_date(message.thread, message.sent)
+        }
+    }
+
+    fn diff_message(
+        &self,
+        context: &Context<'_>,
+        shared: &'a Shared<'a>,
+        thread_id: RecordId,
+        diff: &mut Diff<'_, 'a>,
+        tally: &mut Tally,
+    ) {
+        let (Shared { message, copy, position, .. }, id) = (shared, RowId::Record(shared.id));
+        if shared.is_outdated(context) {
+            return diff.leave(&message::TABLE, id);
+        }
+        let text = shared.text_to_send(context);
+        let row = message::Row {
+            channel_id: self.channel.id,
+            channel_name: self.channel.name.as_ref(),
+            channel_type: self.channel.source.kind,
+            thread_id,
+            position_in_thread: *position,
+            sent_at: message.sent,
+            edited_at: message.edited,
+            sender_id: copy.sender,
+            text,
+            is_truncated: shared.cut.is_some(),
+            file_types: &copy.file_types,
+            is_shared: copy.is_forward,
+        };
+        if diff.put(
+            &message::TABLE,
+            id,
+            version([message.fingerprint, *position as i64]),
+            self.origin(message.sent),
+            || row.cells(),
+        ) {
+            text.iter()
+                .flat_map(|text| text.tokens())
+                .for_each(|(_, token)| tally.count_replacement(token));
+        }
+    }
+
+    fn diff_participants(
+        &self,
+        context: &Context<'_>,
+        shared: &Shared<'a>,
+        diff: &mut Diff<'_, 'a>,
+        guests: &mut Vec<PersonId>,
+    ) {
+        let mut mentions: Vec<PersonId> = mentioned(shared.text()).collect();
+        mentions.sort_unstable();
+        mentions.dedup();
+        let mentions = mentions.into_iter().map(|user_id| (user_id, Role::Mentioned));
+        for (user_id, role) in [(shared.copy.sender, Role::Sender)].into_iter().chain(mentions) {
+            if context
+                .person(user_id)
+                .is_none_or(|person| person.status.standing != Standing::Member)
+            {
+                guests.push(user_id);
+            }
+            let id = RowId::Record(
+                context.key.record(role.word(), &[shared.id.as_bytes(), user_id.as_bytes()]),
+            );
+            if shared.is_outdated(context) {
+                diff.leave(&participant::TABLE, id);
+            } else {
+                let (row, message) =
+                    (participant::Row { message_id: shared.id, user_id, role }, shared.message);
+                diff.put(
+                    &participant::TABLE,
+                    id,
+                    version([message.fingerprint]),
+                    self.origin(message.sent),
+                    || row.cells(),
+                );
+            }
+        }
+    }
+
+    fn diff_episode(&'a self, context: &Context<'_>, thread_id: RecordId, diff: &mut Diff<'_, 'a>) {
+        if self.shared.last().is_none_or(|last| last.position == 0) {
+            return;
+        }
+        let id = RowId::Record(thread_id);
+        let version_of = |turns: &[&Shared<'_>], is_complete: bool| {
+            let turns = turns
+                .iter()
+                .flat_map(|shared| [shared.message.sent.micros(), shared.message.fingerprint]);
+            version(turns.chain([is_complete.into()]))
+        };
+        let mut turns: Vec<&Shared<'_>> = self.shared.iter().collect();
+        let mut is_complete =
+            turns[0].position == 0 && !self.has_skipped && !self.thread.has_unread_replies();
+
+        // Text scrubbed under other rules is never sent. A thread that could not be
+        // read again keeps the episode that it has; any other loses those turns.
+        let held = self.thread.ledger.live(&episode::TABLE, id).and_then(|entry| entry.version);
+        if turns.iter().all(|shared| shared.is_outdated(context))
+            && held == Some(version_of(&turns, is_complete))
+        {
+            return diff.leave(&episode::TABLE, id);
+        }
+        turns.retain(|shared| !shared.is_outdated(context));
+        is_complete &= turns.len() == self.shared.len();
+        if turns.last().is_none_or(|last| last.position == 0) {
+            return;
+        }
+        diff.put(
+            &episode::TABLE,
+            id,
+            version_of(&turns, is_complete),
+            self.origin(self.thread.start),
+            || {
+                let turn = |shared: &&'a Shared<'a>| episode::Turn {
+                    message_id: shared.id,
+                    sender_id: shared.copy.sender,
+                    sent_at: shared.message.sent,
+                    text: shared.text_to_send(context),
+                    file_count: shared.copy.file_types.len(),
+                };
+                let (channel_id, channel_name) = (self.channel.id, self.channel.name.as_ref());
+                episode::Row {
+                    channel_id,
+                    channel_name,
+                    is_complete,
+                    turns: turns.iter().map(turn).collect(),
+                }
+                .cells()
+            },
+        );
+    }
+
+    fn message_id(&self, context: &Context<'_>, sent: Moment) -> RecordId {
+        context
+            .key
+            .record("message", &[self.channel.source.id.as_bytes(), &sent.micros().to_le_bytes()])
+    }
+
+    fn origin(&self, sent: Moment) -> Origin<'a> {
+        Origin { channel: Some(&self.channel.source.id), sent: Some(sent) }
+    }
+}
+
+impl Shared<'_> {
+    fn text(&self) -> &Scrubbed {
+        self.cut.as_ref().unwrap_or(&self.copy.text)
+    }
+
+    fn text_to_send(&self, context: &Context<'_>) -> Option<&Scrubbed> {
+        context.longest_text.map(|_| self.text())
+    }
+
+    /// Scrubbed under rules that have changed since, and not read again.
+    fn is_outdated(&self, context: &Context<'_>) -> bool {
+        self.message.written < context.state.rules_from
+    }
+}
+
+fn mentioned(text: &Scrubbed) -> impl Iterator<Item = PersonId> {
+    text.tokens().filter_map(|(_, token)| match token {
+        Token::Person(id) => id,
+        _ => None,
+    })
+}

@@ -1,0 +1,266 @@
+//! The one place that knows the order of a sync.
+//!
+//! 1. Finish any delivery that was cut short, with the same bytes.
+//! 2. Read the whole member list, and then the pages, each committed whole.
+//! 3. Seal what changed into the outbox, through the gate. The ledger and the
+//!    run commit together, and only if every row passed.
+//! 4. Deliver the files and then the manifest, and keep the receipt.
+//!
+//! A process killed at any point leaves a store from which the next goes on.
+
+mod intake;
+mod reading;
+mod summary;
+
+use std::borrow::Cow;
+
+pub use summary::{ChannelNote, Summary};
+
+use crate::{
+    connection::{Connection, Locked, Settings},
+    destination::Destination,
+    error::Result,
+    format::run_name,
+    gate::Gate,
+    outbox::{Outbox, Run},
+    progress::{Event, Observer, Stage},
+    pseudonym::Key,
+    roster::Roster,
+    scrub::{Rules, Scrubber},
+    seal::{self, Terms},
+    store::{Attempt, Delivery, State, Store, StoredRun},
+    time::Moment,
+};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Do everything but upload. What is read is kept, and sent by the next sync.
+    pub is_dry_run: bool,
+    /// Read and send everything again.
+    pub is_full: bool,
+}
+
+pub fn run(connection: &Locked, options: Options, observer: &dyn Observer) -> Result<Summary> {
+    let outcome = Job::new(connection, options, observer).and_then(Job::run);
+    if !options.is_dry_run {
+        let fault = match &outcome {
+            Ok(summary) => {
+                (!summary.unread.is_empty()).then(|| "some channels could not be read".to_owned())
+            }
+            Err(error) => Some(error.cause().to_owned()),
+        };
+        // On a full disk this fails too, and the first error is the one to report.
+        let _ = connection.store.update_state(|state| {
+            state.last_attempt = Some(Attempt { ended_at: Moment::now(), fault })
+        });
+    }
+    outcome
+}
+
+struct Job<'a> {
+    connection: &'a Connection,
+    store: &'a Store,
+    options: Options,
+    settings: Settings,
+    key: Key,
+    rules_hash: String,
+    destination: Destination<'a>,
+    observer: &'a dyn Observer,
+}
+
+impl<'a> Job<'a> {
+    fn new(
+        connection: &'a Connection,
+        options: Options,
+        observer: &'a dyn Observer,
+    ) -> Result<Self> {
+        let Connection { saved, store, .. } = connection;
+        let (settings, key) = (saved.settings()?, saved.key()?);
+        let rules_hash = settings.rules_hash(&saved.selection, &key);
+        let destination = saved.open_destination(observer)?;
+        Ok(Self { connection, store, options, settings, key, rules_hash, destination, observer })
+    }
+
+    fn run(self) -> Result<Summary> {
+        let saved = &self.connection.saved;
+        let mut summary = Summary::new(saved, self.options)?;
+        saved.check_no_foreign_runs(&self.destination, &self.store.runs()?)?;
+        self.take_up_pending(&mut summary)?;
+
+        self.observer.on(Event::Began(Stage::Members));
+        let source = saved.open_source(&self.settings, self.observer)?;
+        let survey = source.survey(&saved.selection)?;
+        let reading = self.begin_reading(&*source, &survey)?;
+        let rules = self.scrub_rules(&survey)?;
+        let scrubber = Scrubber::new(&reading.roster, &rules)?;
+
+        self.observer.on(Event::Began(Stage::Reading));
+        let mut roster = Cow::Borrowed(&reading.roster);
+        let gaps = self.read(&*source, &survey, &reading, &scrubber, &mut roster, &mut summary)?;
+        drop(source);
+
+        self.observer.on(Event::Began(Stage::Checking));
+        let scrubber = if roster.epoch() > reading.roster.epoch() {
+            Scrubber::new(&roster, &rules)?
+        } else {
+            scrubber
+        };
+        if let Some(run) = self.seal(&roster, &scrubber, &rules, &mut summary)? {
+            self.deliver(&run, &mut summary)?;
+        }
+        let access_changes = summary.report_channels(
+            &self.store.channels()?,
+            &saved.selection,
+            survey,
+            gaps,
+            &scrubber,
+        );
+        if !self.options.is_dry_run {
+            let transaction = self.store.begin()?;
+            access_changes
+                .into_iter()
+                .try_for_each(|(channel, access)| self.store.set_access(channel, access))?;
+            self.store.update_state(|state| state.unfinished_since = None)?;
+            transaction.commit()?;
+        }
+        Ok(summary)
+    }
+
+    /// Delivers the run that an earlier sync sealed, unless the rules or the
+    /// destination have changed since, or its files have.
+    fn take_up_pending(&self, summary: &mut Summary) -> Result<()> {
+        let pending = self.store.runs()?.into_iter().find(|run| run.delivery == Delivery::Pending);
+        let Some(pending) = pending else { return Ok(()) };
+        let is_current = pending.manifest.rules_hash == self.rules_hash
+            && pending.destination == self.connection.saved.destination;
+        match is_current.then(|| Run::reopen(&self.connection.outbox(), pending.manifest)).flatten()
+        {
+            Some(run) => {
+                summary.notes.push(format!(
+                    "The counts include run {}, which an earlier sync left undelivered.",
+                    run.manifest().run
+                ));
+                self.deliver(&run, summary)
+            }
+            None => self.store.abandon_pending(),
+        }
+    }
+
+    fn scrub_rules(&self, survey: &crate::source::Survey) -> Result<Rules> {
+        let selection = &self.connection.saved.selection;
+        let mut rules = self.settings.scrub.clone();
+        rules.workspace_ids.clone_from(&survey.workspace_ids);
+        rules.channel_ids =
+            self.store.channels()?.into_iter().map(|stored| stored.channel.id).collect();
+        rules.channel_ids.extend(
+            selection
+                .excluded
+                .iter()
+                .map(|excluded| &excluded.id)
+                .chain(&survey.channel_ids)
+                .cloned(),
+        );
+        rules.channel_ids.sort();
+        rules.channel_ids.dedup();
+        Ok(rules)
+    }
+
+    fn seal(
+        &self,
+        roster: &Roster,
+        scrubber: &Scrubber,
+        rules: &Rules,
+        summary: &mut Summary,
+    ) -> Result<Option<Run>> {
+        let saved = &self.connection.saved;
+        let transaction = self.store.begin()?;
+        let state = self.review_exclusions(roster)?;
+        let runs = self.store.runs()?;
+        let here = || runs.iter().filter(|run| run.destination == saved.destination);
+        // Only a dry run seals past a pending run, and a real one would have delivered it.
+        let previous = here().rfind(|run| run.delivery != Delivery::Abandoned);
+        let terms = Terms {
+            sync: state.sync,
+            synced_at: runs
+                .last()
+                .map_or(Moment::START, |last| last.synced_at.next())
+                .max(Moment::now()),
+            resend_from: if self.options.is_full { state.sync } else { state.resend_from },
+            delivered: previous.map_or(0, |run| run.sync),
+            is_first_run: here().next().is_none(),
+        };
+        let context = seal::Context {
+            key: &self.key,
+            people: roster.people().iter().map(|person| (person.pseudonym, person)).collect(),
+            epoch: roster.epoch(),
+            scrubber,
+            gate: &Gate::new(roster, rules)?,
+            policy: &self.settings.policy,
+            selection: &saved.selection,
+            longest_text: self.settings.longest_text,
+            state: &state,
+            terms,
+            observer: self.observer,
+        };
+
+        let outbox = Outbox::create(&self.outbox_folder(), &run_name(terms.synced_at))?;
+        let sealed = seal::seal(self.store, &context, &outbox).and_then(|(writers, tally)| {
+            summary.count_skipped(tally.skipped.clone());
+            outbox.finish(
+                writers,
+                previous.map(|run| run.manifest.run.clone()),
+                &self.rules_hash,
+                tally.replacements(),
+            )
+        });
+        if self.options.is_dry_run || !matches!(sealed, Ok(Some(_))) {
+            Outbox::clear(&self.outbox_folder())?;
+        }
+        let run = sealed?;
+        if !self.options.is_dry_run {
+            if let Some(run) = &run {
+                self.store.add_run(&StoredRun {
+                    synced_at: terms.synced_at,
+                    sync: state.sync,
+                    destination: saved.destination.clone(),
+                    is_full: terms.resend_from > terms.delivered,
+                    delivery: Delivery::Pending,
+                    manifest: run.manifest().clone(),
+                })?;
+            }
+            self.store
+                .update_state(|state| (state.sealed, state.needs_review) = (state.sync, false))?;
+            transaction.commit()?;
+        }
+        Ok(run)
+    }
+
+    /// When someone's address brings them under the domain rules, or out, any thread may change.
+    fn review_exclusions(&self, roster: &Roster) -> Result<State> {
+        let policy = &self.settings.policy;
+        let excluded = roster.people().iter().filter(|person| policy.excludes(Some(person)));
+        let digest =
+            excluded.fold(0, |digest, person| digest ^ self.key.digest(person.id.as_bytes()));
+        self.store.update_state(|state| {
+            state.needs_review |= state.excluded_people != digest;
+            state.excluded_people = digest;
+        })
+    }
+
+    fn deliver(&self, run: &Run, summary: &mut Summary) -> Result<()> {
+        if !self.options.is_dry_run {
+            let receipt = self.destination.deliver(run)?;
+            // A crash here sends the same bytes under the same names again, which is harmless.
+            self.store.confirm(receipt)?;
+            Outbox::clear(&self.outbox_folder())?;
+        }
+        summary.count_run(run.manifest());
+        Ok(())
+    }
+
+    /// A dry run must not touch a run that is waiting.
+    fn outbox_folder(&self) -> std::path::PathBuf {
+        let outbox = self.connection.outbox();
+        if self.options.is_dry_run { outbox.with_extension("dry-run") } else { outbox }
+    }
+}
