@@ -1,0 +1,26 @@
+//! Black-box tests of the `datayield` binary, a module a topic, in one program so that it links once.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod api;
+mod calls;
+mod changes;
+mod channels;
+mod commands;
+mod connect;
+mod exports;
+mod faults;
+mod filters;
+mod gate;
+mod http_destination;
+mod names;
+mod races;
+mod reconnect;
+mod resume;
+mod secrets;
+mod seeding;
+mod servers;
+mod simulation;
+mod tables;
+mod text;
