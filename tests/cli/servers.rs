@@ -113,6 +113,7 @@ fn the_variable_wins_over_the_keychain() {
     scene.workspace().api.token = "xoxb-rotated";
     scene.agent.env.insert("SLACK_TOKEN", "xoxb-rotated".into());
     assert_eq!(scene.synced().texts(), ["hello"]);
+    scene.agent.run(&["disconnect", NAME]).succeeds();
 }
 
 #[test]
@@ -122,6 +123,7 @@ fn a_refused_token_does_not_replace_the_saved_one() {
     scene.connect(&[&format!("token={TOKEN}")]).succeeds();
     scene.reconnect(&["token=xoxb-mistyped"]).exits(2);
     assert_eq!(scene.synced().texts(), ["hello"]);
+    scene.agent.run(&["disconnect", NAME]).succeeds();
 }
 
 #[test]
