@@ -18,6 +18,7 @@ mod names;
 mod races;
 mod reconnect;
 mod resume;
+mod rules;
 mod secrets;
 mod seeding;
 mod servers;
