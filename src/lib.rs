@@ -9,12 +9,15 @@
 //! cannot be printed or serialised. Only the gate makes [`gate::Passed`], the
 //! one thing that the outbox takes. Only a destination makes the
 //! [`destination::Receipt`] without which no run counts as sent.
+//!
+//! To scrub text of your own, see [`filter::Filter`].
 
 pub mod cli;
 pub mod connection;
 mod demo;
 pub mod destination;
 pub mod error;
+pub mod filter;
 pub mod format;
 pub mod gate;
 pub mod home;

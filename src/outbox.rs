@@ -1,6 +1,6 @@
 //! The files of a run, between the gate and the destination.
 //!
-//! A [`Writer`] takes only rows that [`Passed`] the gate, and a destination
+//! The [`Outbox`] takes only rows that [`Passed`] the gate, and a destination
 //! takes only a [`Run`] made here. The files are not synced to disk: after a
 //! crash their checksums decide whether they can be delivered.
 
@@ -8,7 +8,7 @@ use std::{
     fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
-    sync::atomic::{AtomicU32, Ordering::Relaxed},
+    sync::{Mutex, PoisonError},
 };
 
 use sha2::{Digest, Sha256};
@@ -21,14 +21,21 @@ use crate::{
     table::{TABLES, Table},
 };
 
-/// Leaves room for the last batch within about 64 MiB.
+/// Leaves room for the last rows within about 64 MiB.
 const FULL_PART: u64 = 60 << 20;
 const COMPRESSION_LEVEL: i32 = 3;
 
 pub struct Outbox {
     folder: PathBuf,
     run: String,
-    next_part: [AtomicU32; TABLES.len()],
+    tables: [Mutex<Parts>; TABLES.len()],
+}
+
+/// The files of one table.
+#[derive(Default)]
+struct Parts {
+    closed: Vec<FileEntry>,
+    open: Option<Part>,
 }
 
 /// A whole run that passed the gate, ready to deliver.
@@ -42,37 +49,39 @@ impl Outbox {
     pub fn create(folder: &Path, run: &str) -> Result<Self> {
         Self::clear(folder)?;
         home::create_private_folder(folder)?;
-        Ok(Self { folder: folder.to_owned(), run: run.to_owned(), next_part: Default::default() })
+        Ok(Self { folder: folder.to_owned(), run: run.to_owned(), tables: Default::default() })
     }
 
     pub fn clear(folder: &Path) -> Result<()> {
         if folder.exists() { fs::remove_dir_all(folder).on_disk("remove", folder) } else { Ok(()) }
     }
 
-    /// Each thread needs its own, and so writes parts of its own.
-    pub fn writer(&self) -> Writer<'_> {
-        Writer { outbox: self, open: Default::default(), closed: Vec::new(), lines: Vec::new() }
+    /// `scratch` is the caller's own, so that threads wait for each other only to compress.
+    pub fn append(&self, rows: &Passed<'_>, scratch: &mut Vec<u8>) -> Result<()> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        scratch.clear();
+        jsonl::encode(rows, scratch);
+        self.write_lines(rows.table(), scratch, rows.len()).on_disk("write to", &self.folder)
     }
 
     /// `None` if no row was written.
     pub fn finish(
-        &self,
-        writers: Vec<Writer<'_>>,
+        self,
         previous: Option<String>,
         rules_hash: &str,
         replacements: Counts,
     ) -> Result<Option<Run>> {
         let mut files = Vec::new();
-        for writer in writers {
-            files.extend(writer.closed);
-            for part in writer.open.into_iter().flatten() {
-                files.push(part.close().on_disk("write to", &self.folder)?);
-            }
+        for parts in self.tables {
+            let Parts { closed, open } = parts.into_inner().unwrap_or_else(PoisonError::into_inner);
+            files.extend(closed);
+            files.extend(open.map(Part::close).transpose().on_disk("write to", &self.folder)?);
         }
-        files.sort_by(|a, b| a.path.cmp(&b.path));
         let manifest = Manifest {
             format: Manifest::FORMAT,
-            run: self.run.clone(),
+            run: self.run,
             previous,
             replaces: Vec::new(),
             tool_version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -80,7 +89,21 @@ impl Outbox {
             replacements,
             files,
         };
-        Ok((!manifest.files.is_empty()).then(|| Run { folder: self.folder.clone(), manifest }))
+        Ok((!manifest.files.is_empty()).then_some(Run { folder: self.folder, manifest }))
+    }
+
+    fn write_lines(&self, table: &'static Table, lines: &[u8], rows: usize) -> io::Result<()> {
+        let mut parts = self.tables[table.index()].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut part =
+            parts.open.take().map_or_else(|| Part::create(self, table, parts.closed.len()), Ok)?;
+        part.encoder.write_all(lines)?;
+        part.rows += rows as u64;
+        if part.encoder.get_ref().bytes < FULL_PART {
+            parts.open = Some(part);
+        } else {
+            parts.closed.push(part.close()?);
+        }
+        Ok(())
     }
 }
 
@@ -107,37 +130,6 @@ fn place(folder: &Path, path: &str) -> PathBuf {
     folder.join(path.replace('/', "."))
 }
 
-pub struct Writer<'o> {
-    outbox: &'o Outbox,
-    open: [Option<Part>; TABLES.len()],
-    closed: Vec<FileEntry>,
-    lines: Vec<u8>,
-}
-
-impl Writer<'_> {
-    pub fn append(&mut self, rows: &Passed<'_>) -> Result<()> {
-        if rows.is_empty() {
-            return Ok(());
-        }
-        self.lines.clear();
-        jsonl::encode(rows, &mut self.lines);
-        self.write_lines(rows.table(), rows.len()).on_disk("write to", &self.outbox.folder)
-    }
-
-    fn write_lines(&mut self, table: &'static Table, rows: usize) -> io::Result<()> {
-        let slot = &mut self.open[table.index()];
-        let mut part = slot.take().map_or_else(|| Part::create(self.outbox, table), Ok)?;
-        part.encoder.write_all(&self.lines)?;
-        part.rows += rows as u64;
-        if part.encoder.get_ref().bytes < FULL_PART {
-            *slot = Some(part);
-        } else {
-            self.closed.push(part.close()?);
-        }
-        Ok(())
-    }
-}
-
 /// One file, and one zstd frame: some readers stop after the first.
 struct Part {
     table: &'static Table,
@@ -147,8 +139,7 @@ struct Part {
 }
 
 impl Part {
-    fn create(outbox: &Outbox, table: &'static Table) -> io::Result<Self> {
-        let number = outbox.next_part[table.index()].fetch_add(1, Relaxed);
+    fn create(outbox: &Outbox, table: &'static Table, number: usize) -> io::Result<Self> {
         let path = format!("{}/{}-{number:04}.{}", table.name, outbox.run, jsonl::EXTENSION);
         let file = home::create_private_file(&place(&outbox.folder, &path))?;
         let encoder = zstd::Encoder::new(

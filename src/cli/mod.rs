@@ -5,6 +5,7 @@ mod connect;
 mod demo;
 mod disconnect;
 mod output;
+mod scrub;
 mod status;
 mod sync;
 mod verify;
@@ -52,6 +53,8 @@ enum Command {
     Status(status::Args),
     /// Remove a connection, its store and its secrets
     Disconnect(disconnect::Args),
+    /// Scrub standard input to standard output
+    Scrub(scrub::Args),
 }
 
 /// How a command ended. `Err` has been reported already.
@@ -85,6 +88,7 @@ pub fn main() -> ExitCode {
         Command::Verify(args) => verify::run(args, cli.verbose),
         Command::Status(args) => status::run(args),
         Command::Disconnect(args) => disconnect::run(args),
+        Command::Scrub(args) => scrub::run(args),
     };
     match outcome.unwrap_or_else(|error| Err(output::report(None, &error))) {
         Ok(()) => ExitCode::SUCCESS,

@@ -18,6 +18,7 @@ pub use settings::Settings;
 use crate::{
     error::{Error, OnDisk, Result},
     home::{Home, Lock, Name},
+    roster::Roster,
     store::Store,
 };
 
@@ -59,6 +60,15 @@ impl Connection {
 
     pub fn name(&self) -> &Name {
         &self.saved.name
+    }
+
+    /// The roster as of the last sync. Before the first, the source's member list.
+    pub fn roster_or_members(&self, settings: &Settings) -> Result<Roster> {
+        let mut roster = self.store.roster(&self.saved.key()?)?;
+        if roster.people().is_empty() {
+            roster.learn(self.saved.open_source(settings, &())?.members()?);
+        }
+        Ok(roster)
     }
 
     pub fn store_path(&self) -> PathBuf {

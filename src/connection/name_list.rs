@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Error, Result},
-    roster::{AliasKind, Profile, Standing, Status},
+    roster::AliasKind,
 };
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -71,16 +71,6 @@ pub fn from_file(text: &str, option: &str) -> Result<Vec<Aliases>> {
         ),
     };
     if people.is_empty() { refuse("holds no name") } else { Ok(people) }
-}
-
-/// The ids cannot be typed, so they match no text and no source's id.
-pub fn profiles(people: &[Aliases]) -> impl Iterator<Item = Profile> {
-    let status = Status { standing: Standing::Named, ..Status::default() };
-    people.iter().enumerate().map(move |(index, aliases)| Profile {
-        id: format!("\0{index}"),
-        status,
-        aliases: aliases.clone(),
-    })
 }
 
 fn rows(text: &str, separator: u8) -> Vec<Vec<String>> {

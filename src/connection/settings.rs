@@ -98,7 +98,7 @@ impl Settings {
 
     /// Adds the people whom the owner names. They are rules, not history, so the store never keeps them.
     pub fn add_extra_names(&self, roster: &mut Roster) {
-        roster.assume(name_list::profiles(&self.extra_names));
+        roster.add_named(self.extra_names.iter().cloned());
     }
 
     /// Changes when, and only when, what is shared or how it is scrubbed does.

@@ -26,6 +26,14 @@ impl Roster {
         Self { key, people: Vec::new(), by_id: HashMap::default(), epoch: Epoch::default() }
     }
 
+    /// People known by their names alone. They get no linked token, so no key is needed.
+    pub fn of_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut roster = Self::new(Key::derive(""));
+        roster
+            .add_named(names.into_iter().map(|name| vec![(AliasKind::RealName, name.to_owned())]));
+        roster
+    }
+
     pub fn people(&self) -> &[Person] {
         &self.people
     }
@@ -61,10 +69,13 @@ impl Roster {
         changed.into_iter().map(|index| &self.people[index]).collect()
     }
 
-    /// Adds people as if they had been known from the start.
-    pub fn assume(&mut self, profiles: impl IntoIterator<Item = Profile>) {
-        for profile in profiles {
-            self.merge(profile, Epoch::default());
+    /// Adds people who have names but no account, as if they had been known from the start.
+    pub fn add_named(&mut self, people: impl IntoIterator<Item = Vec<(AliasKind, String)>>) {
+        let status = Status { standing: Standing::Named, ..Status::default() };
+        for aliases in people {
+            // The id cannot be typed, so it matches no text and no source's id.
+            let id = format!("\0{}", self.people.len());
+            self.merge(Profile { id, status, aliases }, Epoch::default());
         }
     }
 

@@ -23,7 +23,7 @@ use crate::{
     error::{Error, Exit, Result},
     format::Counts,
     gate::{Gate, Survivor},
-    outbox::{Outbox, Writer},
+    outbox::Outbox,
     policy::Policy,
     progress::{Event, Observer},
     pseudonym::{Key, PersonId},
@@ -43,6 +43,7 @@ pub struct Context<'a> {
     pub epoch: Epoch,
     pub scrubber: &'a Scrubber,
     pub gate: &'a Gate,
+    pub outbox: &'a Outbox,
     pub policy: &'a Policy,
     pub selection: &'a Selection,
     pub longest_text: Option<usize>,
@@ -66,11 +67,7 @@ struct Sealed {
 }
 
 /// Call this in a transaction, and commit it only together with the run.
-pub fn seal<'o>(
-    store: &Store,
-    context: &Context<'_>,
-    outbox: &'o Outbox,
-) -> Result<(Vec<Writer<'o>>, Tally)> {
+pub fn seal(store: &Store, context: &Context<'_>) -> Result<Tally> {
     store.apply_withdrawals(context.state.sync)?;
     let channels = store.channels()?;
     let from = |stored: &StoredChannel| {
@@ -103,10 +100,10 @@ pub fn seal<'o>(
             return Ok(Some((number, channel, threads)));
         }
     };
-    let mut writers = workers::spread(
+    workers::spread(
         next_lot,
-        || outbox.writer(),
-        |writer, (number, channel, threads)| context.seal_lot(number, channel, threads, writer),
+        Vec::new,
+        |scratch, (number, channel, threads)| context.seal_lot(number, channel, threads, scratch),
         |sealed: Sealed| {
             store.put_ledgers(sealed.channel, &sealed.ledgers)?;
             sealed
@@ -118,14 +115,13 @@ pub fn seal<'o>(
         },
     )?;
 
-    let (mut rows, mut writer) = (Rows::new(), outbox.writer());
+    let mut rows = Rows::new();
     if let Some(ledger) = users::diff(context, &store.user_ledger()?, store.guests()?, &mut rows) {
         store.put_user_ledger(ledger)?;
     }
-    context.pass(rows, &mut writer)?;
-    writers.push(writer);
+    context.pass(rows, &mut Vec::new())?;
     store.clear_changes()?;
-    Ok((writers, tally))
+    Ok(tally)
 }
 
 impl Context<'_> {
@@ -148,7 +144,7 @@ impl Context<'_> {
         number: ChannelNumber,
         channel: &SharedChannel<'_>,
         mut threads: Vec<Thread>,
-        writer: &mut Writer<'_>,
+        scratch: &mut Vec<u8>,
     ) -> Result<Sealed> {
         let messages = threads.iter_mut().flat_map(|thread| &mut thread.messages);
         let is_rewritten: Vec<bool> = messages.map(|message| self.catch_up(message)).collect();
@@ -158,7 +154,7 @@ impl Context<'_> {
             threads.iter().map(|thread| Derived::new(self, channel, thread, &mut tally)).collect();
         let ledgers =
             derived.iter().filter_map(|thread| thread.diff(self, &mut rows, &mut tally)).collect();
-        self.pass(rows, writer)?;
+        self.pass(rows, scratch)?;
 
         let messages = threads.into_iter().flat_map(|thread| thread.messages).zip(is_rewritten);
         let rewritten = messages
@@ -176,9 +172,10 @@ impl Context<'_> {
         caught_up.map(|text| (copy.text, copy.epoch) = (text, self.epoch)).is_some()
     }
 
-    fn pass(&self, rows: Rows<'_>, writer: &mut Writer<'_>) -> Result<()> {
-        rows.into_batches()
-            .try_for_each(|batch| writer.append(&self.gate.check(batch).map_err(stopped_by)?))
+    fn pass(&self, rows: Rows<'_>, scratch: &mut Vec<u8>) -> Result<()> {
+        rows.into_batches().try_for_each(|batch| {
+            self.outbox.append(&self.gate.check(batch).map_err(stopped_by)?, scratch)
+        })
     }
 }
 

@@ -189,7 +189,9 @@ impl<'a> Job<'a> {
             delivered: previous.map_or(0, |run| run.sync),
             is_first_run: here().next().is_none(),
         };
+        let outbox = Outbox::create(&self.outbox_folder(), &run_name(terms.synced_at))?;
         let context = seal::Context {
+            outbox: &outbox,
             key: &self.key,
             people: roster.people().iter().map(|person| (person.pseudonym, person)).collect(),
             epoch: roster.epoch(),
@@ -203,11 +205,9 @@ impl<'a> Job<'a> {
             observer: self.observer,
         };
 
-        let outbox = Outbox::create(&self.outbox_folder(), &run_name(terms.synced_at))?;
-        let sealed = seal::seal(self.store, &context, &outbox).and_then(|(writers, tally)| {
+        let sealed = seal::seal(self.store, &context).and_then(|tally| {
             summary.count_skipped(tally.skipped.clone());
             outbox.finish(
-                writers,
                 previous.map(|run| run.manifest.run.clone()),
                 &self.rules_hash,
                 tally.replacements(),
