@@ -58,6 +58,7 @@ fn a_second_sync_sends_only_what_is_new() {
     let output = scene.synced();
     assert_eq!(output.last_run().texts(), ["new"]);
     assert_eq!(output.last_run().rows("chat_user").len(), 0);
+    output.assert_each_run_names_the_one_before();
 }
 
 #[test]

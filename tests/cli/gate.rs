@@ -52,7 +52,7 @@ fn a_broken_scrubber_uploads_nothing_and_the_owner_learns_where_but_not_who() {
     scene.connect(&[]).succeeds();
     break_scrubber(&scene);
     for command in [&["sync"][..], &["sync", "--dry-run"], &["sync"]] {
-        scene.agent.run(command).exits(3).says("random").says("text").never_says("okonkwo");
+        scene.agent.run(command).exits(3).says(RANDOM).says("text").never_says("okonkwo");
         assert_eq!(agent::files_under(&scene.output_folder()).len(), 0);
     }
 }

@@ -65,6 +65,7 @@ fn the_export_supplies_what_the_free_plan_hides() {
 #[test]
 fn an_export_added_later_revives_nothing_and_undoes_no_edit() {
     let scene = Scene::new();
+    scene.grant("users:read.email");
     let [edited, doomed] =
         ["draft", "doomed"].map(|text| scene.workspace().post(GENERAL, ANNIKA, text));
     save_export(&scene);

@@ -27,6 +27,7 @@ fn every_life_settles_to_the_rows_of_a_fresh_sync() {
 fn simulate(seed: u64) {
     let rng = &mut Rng::with_seed(seed);
     let mut scene = Scene::new();
+    scene.grant("users:read.email");
     let receiver = rng.bool().then(|| scene.deliver_over_http());
     scene.workspace().api.paging =
         [Paging::Awkward, Paging::Capped(4), Paging::Full][rng.usize(..3)];
@@ -58,6 +59,7 @@ fn simulate(seed: u64) {
     scene.workspace().channels[..CHANNELS.len()].iter_mut().for_each(|it| it.has_bot = true);
     settle(&scene);
     let output = scene.output();
+    output.assert_each_run_names_the_one_before();
     assert!(!output.ever_held("lindqvist") && !output.ever_held("okonkwo"));
     assert_same_but_for_history(&output, &scene.elsewhere().share(&[]));
 }
@@ -149,5 +151,6 @@ fn assert_same_but_for_history(lived: &Output, fresh: &Output) {
     for table in ["chat_message", "chat_participant", "episode"] {
         lived.assert_same_table(fresh, table, &["channel_name"]);
     }
-    assert!(lived.comparable("chat_user", &[]).is_superset(&fresh.comparable("chat_user", &[])));
+    let [lived, fresh] = [lived, fresh].map(|output| output.comparable("chat_user", &[]));
+    assert!(lived.is_superset(&fresh), "{lived:#?} lacks {:#?}", fresh.difference(&lived));
 }

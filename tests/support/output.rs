@@ -131,11 +131,16 @@ impl Output {
         let manifests = files_under(&folder.join("_manifests"));
         let manifests = manifests.iter().filter(|file| file.extension() == Some("json".as_ref()));
         let runs: Vec<_> = manifests.map(|file| Run::read(folder, file)).collect();
-        for [earlier, later] in runs.array_windows() {
-            assert_eq!(later.manifest["previous"], earlier.manifest["run"]);
-            assert!(earlier.synced_at() < later.synced_at());
-        }
+        assert!(runs.is_sorted_by(|earlier, later| earlier.synced_at() < later.synced_at()));
         Self { runs }
+    }
+
+    /// Holds unless a delivery was abandoned after its manifest had arrived.
+    #[track_caller]
+    pub fn assert_each_run_names_the_one_before(&self) {
+        for [earlier, later] in self.runs.array_windows() {
+            assert_eq!(later.manifest["previous"], earlier.manifest["run"]);
+        }
     }
 
     #[track_caller]
