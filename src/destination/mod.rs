@@ -160,6 +160,12 @@ impl<'a> Destination<'a> {
         Ok(Receipt { run: manifest.run.clone() })
     }
 
+    /// A receipt for a run whose manifest arrived although the answer did not.
+    pub fn find_receipt(&self, manifest: &Manifest) -> Option<Receipt> {
+        let found = self.get(&Manifest::path_of(&manifest.run)).ok()??;
+        (found == manifest.to_bytes()).then(|| Receipt { run: manifest.run.clone() })
+    }
+
     /// Reads a file back. A `path` that could lead out of the connection's folder reads as missing.
     pub fn get(&self, path: &str) -> Result<Option<Vec<u8>>> {
         if path.split('/').all(|part| part == format::MANIFESTS || part.parse::<Name>().is_ok()) {

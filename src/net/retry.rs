@@ -11,7 +11,9 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(400);
 /// Once the fewest tries are made, time-outs may not stretch a request past this.
 const PATIENCE: Duration = Duration::from_secs(30);
 /// Pauses in a row, with no call answered, after which a limit counts as a fault.
-const MOST_PAUSES: u32 = 8;
+const MOST_PAUSES: u32 = 20;
+/// The same, where the server does not say how long to pause.
+const MOST_GUESSED_PAUSES: u32 = 8;
 
 /// Why one try failed.
 pub enum Fault<E> {
@@ -67,7 +69,8 @@ impl Retrier<'_> {
                 Err(Fault::Limited(asked)) => {
                     limits += 1;
                     let wait = asked.unwrap_or_else(|| backoff(limits.min(4)));
-                    if self.pacer.refused(turn, wait) >= MOST_PAUSES && limits >= FEWEST_TRIES {
+                    let most = if asked.is_some() { MOST_PAUSES } else { MOST_GUESSED_PAUSES };
+                    if self.pacer.refused(turn, wait) >= most && limits >= FEWEST_TRIES {
                         return Err(Failure::GaveUp(
                             "a rate limit (HTTP 429) that does not lift".to_owned(),
                         ));
@@ -117,7 +120,7 @@ mod tests {
     async fn each_kind_of_fault_gets_its_own_patience() {
         assert!(matches!(give_up_on(|| Fault::passing("HTTP 500")).await, (6, 9..=16)));
         assert!(matches!(give_up_on(|| Fault::Limited(None)).await, (8, ..=30)));
-        assert_eq!(give_up_on(|| Fault::Limited(Some(Duration::from_secs(100)))).await, (8, 700));
+        assert_eq!(give_up_on(|| Fault::Limited(Some(Duration::from_secs(100)))).await, (20, 1900));
         assert_eq!(give_up_on(|| Fault::Lasting(())).await, (1, 0));
     }
 }

@@ -42,6 +42,8 @@ pub struct Alias {
 pub enum Standing {
     /// Named by the owner, and not in the workspace. Has no row and no linked token.
     Named,
+    /// In the export that the API's history began from, and not met in any message.
+    Listed,
     /// Met in a message, and not yet looked up.
     #[default]
     Seen,

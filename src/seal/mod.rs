@@ -30,8 +30,8 @@ use crate::{
     roster::{Epoch, Person},
     scrub::Scrubber,
     source::{Selection, Skip},
-    store::{ChannelNumber, Content, Ledger, Message, State, Store, StoredChannel, Thread},
-    text::Token,
+    store::{ChannelNumber, Content, Copy, Ledger, Message, State, Store, StoredChannel, Thread},
+    text::{Scrubbed, Token, printable},
     time::Moment,
     workers,
 };
@@ -119,7 +119,7 @@ pub fn seal(store: &Store, context: &Context<'_>) -> Result<Tally> {
     if let Some(ledger) = users::diff(context, &store.user_ledger()?, store.guests()?, &mut rows) {
         store.put_user_ledger(ledger)?;
     }
-    context.pass(rows, &mut Vec::new())?;
+    context.pass(rows, None, &mut Vec::new())?;
     store.clear_changes()?;
     Ok(tally)
 }
@@ -147,20 +147,53 @@ impl Context<'_> {
         scratch: &mut Vec<u8>,
     ) -> Result<Sealed> {
         let messages = threads.iter_mut().flat_map(|thread| &mut thread.messages);
-        let is_rewritten: Vec<bool> = messages.map(|message| self.catch_up(message)).collect();
+        let is_rewritten: Vec<bool> = messages
+            .map(|message| self.erase_if_excluded(channel, message) || self.catch_up(message))
+            .collect();
 
         let (mut tally, mut rows) = (Tally::default(), Rows::new());
         let derived: Vec<Derived<'_>> =
             threads.iter().map(|thread| Derived::new(self, channel, thread, &mut tally)).collect();
         let ledgers =
             derived.iter().filter_map(|thread| thread.diff(self, &mut rows, &mut tally)).collect();
-        self.pass(rows, scratch)?;
+        self.pass(rows, channel.name.as_ref(), scratch)?;
 
         let messages = threads.into_iter().flat_map(|thread| thread.messages).zip(is_rewritten);
         let rewritten = messages
             .filter_map(|(message, is_rewritten)| is_rewritten.then_some(message))
             .collect();
         Ok(Sealed { channel: number, ledgers, rewritten, tally })
+    }
+
+    /// Why the options leave out a message that was not skipped on reading.
+    fn skip(&self, channel: &SharedChannel<'_>, message: &Message, copy: &Copy) -> Option<Skip> {
+        let policy = self.policy;
+        let is_bot = || {
+            copy.is_from_app || self.person(copy.sender).is_some_and(|person| person.status.is_bot)
+        };
+        let has_excluded =
+            || copy.text.mentions().chain([copy.sender]).any(|id| policy.excludes(self.person(id)));
+        if !channel.is_chosen {
+            Some(Skip::Channel)
+        } else if policy.excludes_bots && is_bot() {
+            Some(Skip::Bot)
+        } else if !policy.domains.is_empty() && has_excluded() {
+            Some(Skip::Domain)
+        } else {
+            policy.skip_by_date(message.thread, message.sent)
+        }
+    }
+
+    /// Scrubbed under rules that have changed since, and not read again.
+    fn is_outdated(&self, message: &Message) -> bool {
+        message.written < self.state.rules_from
+    }
+
+    /// An outdated copy is never sent, so once the rules exclude it there is no reason to keep it.
+    fn erase_if_excluded(&self, channel: &SharedChannel<'_>, message: &mut Message) -> bool {
+        let Content::Post(copy) = &message.content else { return false };
+        let skip = self.is_outdated(message).then(|| self.skip(channel, message, copy)).flatten();
+        skip.map(|skip| message.content = Content::Skipped(skip)).is_some()
     }
 
     /// Removes the names learned since a message was scrubbed. True if it had any.
@@ -172,7 +205,19 @@ impl Context<'_> {
         caught_up.map(|text| (copy.text, copy.epoch) = (text, self.epoch)).is_some()
     }
 
-    fn pass(&self, rows: Rows<'_>, scratch: &mut Vec<u8>) -> Result<()> {
+    fn pass(
+        &self,
+        rows: Rows<'_>,
+        channel_name: Option<&Scrubbed>,
+        scratch: &mut Vec<u8>,
+    ) -> Result<()> {
+        // The channel's own name may be where the survivor is.
+        let stopped_by = |survivor| {
+            stopped_by(
+                &survivor,
+                channel_name.filter(|name| !self.gate.names().survive_in(name.as_str())),
+            )
+        };
         rows.into_batches().try_for_each(|batch| {
             self.outbox.append(&self.gate.check(batch).map_err(stopped_by)?, scratch)
         })
@@ -200,10 +245,12 @@ impl Tally {
     }
 }
 
-fn stopped_by(survivor: Survivor) -> Error {
+fn stopped_by(survivor: &Survivor, channel_name: Option<&Scrubbed>) -> Error {
+    let place =
+        channel_name.map(|name| format!(" in #{}", printable(name.as_str()))).unwrap_or_default();
     Error::new(
         Exit::NameSurvived,
-        format!("a name survived scrubbing, so nothing was uploaded: {survivor}"),
+        format!("a name survived scrubbing{place}, so nothing was uploaded: {survivor}"),
         "Run `datayield sync --full` to scrub everything again. If it stops here again, this is a fault in \
          datayield: please report it, and meanwhile edit that message in Slack, or leave it out with \
          excludeMatching or excludeChannels.",

@@ -7,13 +7,13 @@ use super::{
 use crate::{
     pseudonym::{PersonId, RecordId},
     roster::Standing,
-    source::{Channel, Skip},
+    source::Channel,
     store::{Content, Copy, Ledger, Message, RowId, Thread},
     table::{
         Origin, episode, message,
         participant::{self, Role},
     },
-    text::{Scrubbed, Token},
+    text::Scrubbed,
     time::Moment,
 };
 
@@ -62,7 +62,7 @@ impl<'a> Derived<'a> {
             let verdict = match &message.content {
                 Content::Deleted => continue,
                 Content::Skipped(skip) => Err(*skip),
-                Content::Post(copy) => derived.skip(context, message, copy).map_or(Ok(copy), Err),
+                Content::Post(copy) => context.skip(channel, message, copy).map_or(Ok(copy), Err),
             };
             match verdict {
                 Ok(copy) => {
@@ -123,26 +123,6 @@ impl<'a> Derived<'a> {
         (ledger != self.thread.ledger).then_some((self.thread.start, ledger))
     }
 
-    fn skip(&self, context: &Context<'_>, message: &Message, copy: &Copy) -> Option<Skip> {
-        let policy = context.policy;
-        let is_bot = || {
-            copy.is_from_app
-                || context.person(copy.sender).is_some_and(|person| person.status.is_bot)
-        };
-        let has_excluded = || {
-            mentioned(&copy.text).chain([copy.sender]).any(|id| policy.excludes(context.person(id)))
-        };
-        if !self.channel.is_chosen {
-            Some(Skip::Channel)
-        } else if policy.excludes_bots && is_bot() {
-            Some(Skip::Bot)
-        } else if !policy.domains.is_empty() && has_excluded() {
-            Some(Skip::Domain)
-        } else {
-            policy.skip_by_date(message.thread, message.sent)
-        }
-    }
-
     fn diff_message(
         &self,
         context: &Context<'_>,
@@ -152,7 +132,7 @@ impl<'a> Derived<'a> {
         tally: &mut Tally,
     ) {
         let (Shared { message, copy, position, .. }, id) = (shared, RowId::Record(shared.id));
-        if shared.is_outdated(context) {
+        if context.is_outdated(shared.message) {
             return diff.leave(&message::TABLE, id);
         }
         let text = shared.text_to_send(context);
@@ -190,7 +170,7 @@ impl<'a> Derived<'a> {
         diff: &mut Diff<'_, 'a>,
         guests: &mut Vec<PersonId>,
     ) {
-        let mut mentions: Vec<PersonId> = mentioned(shared.text()).collect();
+        let mut mentions: Vec<PersonId> = shared.text().mentions().collect();
         mentions.sort_unstable();
         mentions.dedup();
         let mentions = mentions.into_iter().map(|user_id| (user_id, Role::Mentioned));
@@ -204,7 +184,7 @@ impl<'a> Derived<'a> {
             let id = RowId::Record(
                 context.key.record(role.word(), &[shared.id.as_bytes(), user_id.as_bytes()]),
             );
-            if shared.is_outdated(context) {
+            if context.is_outdated(shared.message) {
                 diff.leave(&participant::TABLE, id);
             } else {
                 let (row, message) =
@@ -238,12 +218,12 @@ impl<'a> Derived<'a> {
         // Text scrubbed under other rules is never sent. A thread that could not be
         // read again keeps the episode that it has; any other loses those turns.
         let held = self.thread.ledger.live(&episode::TABLE, id).and_then(|entry| entry.version);
-        if turns.iter().all(|shared| shared.is_outdated(context))
+        if turns.iter().all(|shared| context.is_outdated(shared.message))
             && held == Some(version_of(&turns, is_complete))
         {
             return diff.leave(&episode::TABLE, id);
         }
-        turns.retain(|shared| !shared.is_outdated(context));
+        turns.retain(|shared| !context.is_outdated(shared.message));
         is_complete &= turns.len() == self.shared.len();
         if turns.last().is_none_or(|last| last.position == 0) {
             return;
@@ -292,16 +272,4 @@ impl Shared<'_> {
     fn text_to_send(&self, context: &Context<'_>) -> Option<&Scrubbed> {
         context.longest_text.map(|_| self.text())
     }
-
-    /// Scrubbed under rules that have changed since, and not read again.
-    fn is_outdated(&self, context: &Context<'_>) -> bool {
-        self.message.written < context.state.rules_from
-    }
-}
-
-fn mentioned(text: &Scrubbed) -> impl Iterator<Item = PersonId> {
-    text.tokens().filter_map(|(_, token)| match token {
-        Token::Person(id) => id,
-        _ => None,
-    })
 }

@@ -54,6 +54,17 @@ pub struct Copy {
     pub epoch: Epoch,
 }
 
+impl Content {
+    /// The value of the `state` column, and the copy if there is one.
+    fn parts(&self) -> (i64, Option<&Copy>) {
+        match self {
+            Self::Post(copy) => (POST, Some(copy)),
+            Self::Skipped(skip) => (*skip as i64, None),
+            Self::Deleted => (DELETED, None),
+        }
+    }
+}
+
 impl Message {
     pub(super) fn from_row(row: &Row<'_>) -> rusqlite::Result<Self> {
         let flags: u8 = row.get(6)?;
@@ -121,11 +132,7 @@ impl Store {
         ))?;
         let mut changed_from: Option<Moment> = None;
         for message in messages {
-            let (kind, copy) = match &message.content {
-                Content::Post(copy) => (POST, Some(copy)),
-                Content::Skipped(skip) => (*skip as i64, None),
-                Content::Deleted => (DELETED, None),
-            };
+            let (kind, copy) = message.content.parts();
             let flags = [
                 (is_live, LIVE),
                 (message.is_broadcast, BROADCAST),
@@ -156,13 +163,12 @@ impl Store {
         Ok(changed_from)
     }
 
-    /// Keeps text from which names learned late have been removed.
+    /// Keeps what sealing made of a message: text with late names removed, or no text at all.
     pub fn rewrite(&self, channel: ChannelNumber, message: &Message) -> Result<()> {
-        let Content::Post(copy) = &message.content else { return Ok(()) };
-        let sql =
-            "UPDATE message SET text = ?, epoch = ? WHERE channel = ? AND thread = ? AND sent = ?";
-        self.execute(sql, (copy.text.as_str(), copy.epoch.0, channel, message.thread, message.sent))
-            .map(drop)
+        let (state, copy) = message.content.parts();
+        let (text, epoch) = copy.map(|copy| (copy.text.as_str(), copy.epoch.0)).unzip();
+        let sql = "UPDATE message SET state = ?, text = ?, epoch = ? WHERE channel = ? AND thread = ? AND sent = ?";
+        self.execute(sql, (state, text, epoch, channel, message.thread, message.sent)).map(drop)
     }
 }
 

@@ -131,19 +131,23 @@ impl<'a> Job<'a> {
     fn take_up_pending(&self, summary: &mut Summary) -> Result<()> {
         let pending = self.store.runs()?.into_iter().find(|run| run.delivery == Delivery::Pending);
         let Some(pending) = pending else { return Ok(()) };
-        let is_current = pending.manifest.rules_hash == self.rules_hash
-            && pending.destination == self.connection.saved.destination;
-        match is_current.then(|| Run::reopen(&self.connection.outbox(), pending.manifest)).flatten()
+        let StoredRun { manifest, destination, .. } = pending;
+        let is_for_here = destination == self.connection.saved.destination;
+        let is_current = is_for_here && manifest.rules_hash == self.rules_hash;
+        if let Some(run) =
+            is_current.then(|| Run::reopen(&self.connection.outbox(), manifest.clone())).flatten()
         {
-            Some(run) => {
-                summary.notes.push(format!(
-                    "The counts include run {}, which an earlier sync left undelivered.",
-                    run.manifest().run
-                ));
-                self.deliver(&run, summary)
-            }
-            None => self.store.abandon_pending(),
+            summary.notes.push(format!(
+                "The counts include run {}, which an earlier sync left undelivered.",
+                manifest.run
+            ));
+            return self.deliver(&run, summary);
         }
+        match is_for_here.then(|| self.destination.find_receipt(&manifest)).flatten() {
+            Some(receipt) => self.store.confirm(receipt)?,
+            None => self.store.abandon_pending()?,
+        }
+        Outbox::clear(&self.connection.outbox())
     }
 
     fn scrub_rules(&self, survey: &crate::source::Survey) -> Result<Rules> {

@@ -55,7 +55,7 @@ impl<'a> Job<'a> {
         if let Some(seed) = &seed {
             // Who is a member today is for the API to say.
             let mut people = seed.export.members()?;
-            people.iter_mut().for_each(|person| person.status.standing = Standing::Found);
+            people.iter_mut().for_each(|person| person.status.standing = Standing::Listed);
             people.retain(|person| !roster.knows(person));
             self.store.learn(&mut roster, people)?;
         }
@@ -210,6 +210,7 @@ impl<'a> Job<'a> {
                 Standing::Seen => held.unknown_people.push(person.id.clone()),
                 // A full sync looks up again whomever it meets, since names and addresses change.
                 Standing::Found | Standing::NotFound if is_full => {}
+                Standing::Listed => {}
                 _ => held.known_people.extend(person.aliases_of(AliasKind::Id).map(str::to_owned)),
             }
         }

@@ -23,6 +23,14 @@ impl Scrubbed {
     pub fn tokens(&self) -> impl Iterator<Item = (Range<usize>, Token<'_>)> {
         Token::find_all(&self.0)
     }
+
+    /// The people who have a linked token here, as often as they have one.
+    pub fn mentions(&self) -> impl Iterator<Item = PersonId> {
+        self.tokens().filter_map(|(_, token)| match token {
+            Token::Person(id) => id,
+            _ => None,
+        })
+    }
 }
 
 impl fmt::Display for Scrubbed {
