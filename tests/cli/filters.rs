@@ -13,7 +13,6 @@ fn an_excluded_domain_covers_senders_mentions_addresses_and_subdomains() {
     let scene = scene_with_addresses(&[
         "kept",
         &format!("ask <@{PRIYANKA}>"),
-        "ask Priyanka Raghunathan",
         "mail <mailto:counsel@partner.test|the lawyers>",
         "mail COUNSEL@EU.PARTNER.TEST",
         "kept too: sales@notpartner.test",
@@ -22,6 +21,17 @@ fn an_excluded_domain_covers_senders_mentions_addresses_and_subdomains() {
     let output = scene.share(&["excludeDomains=partner.test"]);
     assert_eq!(output.texts(), ["kept", "kept too: [EMAIL]"]);
     assert_eq!(output.rows("chat_participant").len(), 2);
+}
+
+#[test]
+fn a_full_name_is_a_mention_once_the_person_is_known_and_is_only_removed_before() {
+    let scene = scene_with_addresses(&["first ask Priyanka Raghunathan"]);
+    scene.workspace().post(GENERAL, PRIYANKA, "privileged");
+    assert_eq!(scene.share(&["excludeDomains=partner.test"]).texts(), ["first ask [PERSON]"]);
+    scene.workspace().post(GENERAL, ANNIKA, "then ask Priyanka Raghunathan");
+    assert_eq!(scene.synced().texts(), ["first ask [PERSON]"]);
+    scene.agent.run(&["sync", "--full"]).succeeds();
+    assert!(scene.output().texts().is_empty());
 }
 
 #[test]
