@@ -1,7 +1,7 @@
 //! Reads a destination back: the gate with today's roster over the latest
 //! rows, and then every checksum.
 
-use std::{collections::BTreeSet, io::Read};
+use std::io::Read;
 
 use foldhash::HashSet;
 
@@ -86,7 +86,7 @@ fn read_manifests(
     ours: &[StoredRun],
     report: &mut Report,
 ) -> Result<Vec<Manifest>> {
-    let mut names: BTreeSet<String> = destination.visible_runs()?.into_iter().collect();
+    let mut names = destination.visible_runs()?.unwrap_or_default();
     names.extend(ours.iter().map(|run| run.manifest.run.clone()));
     // A full run sent everything again, so it makes up for any earlier one that is lost.
     let needed_from = ours

@@ -35,7 +35,7 @@ pub enum Form {
     Secret,
 }
 
-pub const OPTIONS: [(&str, Form); 24] = [
+pub const OPTIONS: [(&str, Form); 25] = [
     ("token", Form::Secret),
     ("path", Form::Path),
     ("export", Form::Path),
@@ -57,6 +57,7 @@ pub const OPTIONS: [(&str, Form); 24] = [
     ("strictNames", Form::Plain),
     ("redactTerms", Form::PrivateList),
     ("redactPatterns", Form::PrivateList),
+    ("format", Form::Plain),
     ("key", Form::Secret),
     ("uploadToken", Form::Secret),
     ("apiUrl", Form::Plain),

@@ -227,7 +227,7 @@ impl Saved {
         runs: &[StoredRun],
     ) -> Result<()> {
         let known: HashSet<&str> = runs.iter().map(|run| run.manifest.run.as_str()).collect();
-        if destination.visible_runs()?.iter().all(|run| known.contains(run.as_str())) {
+        if destination.visible_runs()?.iter().flatten().all(|run| known.contains(run.as_str())) {
             return Ok(());
         }
         Err(Error::usage(

@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
+    format::Format,
     net::Endpoint,
     policy::{Domains, Policy},
     pseudonym::Key,
@@ -39,6 +40,7 @@ pub struct Settings {
     pub extra_names: Vec<Aliases>,
     /// In characters. `None` if no text is sent.
     pub longest_text: Option<usize>,
+    pub format: Format,
 }
 
 impl Settings {
@@ -79,6 +81,10 @@ impl Settings {
                 Some(text) => name_list::from_file(&text, "extraNames")?,
                 None => name_list::from_names(values.list("extraNames")?),
             },
+            format: values
+                .text("format")
+                .map_or(Some(Format::default()), Format::named)
+                .ok_or_else(|| invalid("format", "Give jsonl.zst, jsonl.gz or parquet."))?,
             longest_text: match values.text("text").map(str::to_ascii_lowercase).as_deref() {
                 None | Some("scrubbed") => Some(longest_text),
                 Some("none") => None,

@@ -63,9 +63,7 @@ fn adopt_earlier_demos(
 ) -> Result<()> {
     let rules_hash = saved.settings()?.rules_hash(&saved.selection, &saved.key()?);
     let destination = Destination::open(address, &saved.name, None, &())?;
-    let mut runs = destination.visible_runs()?;
-    runs.sort();
-    for (order, run) in (1..).zip(runs) {
+    for (order, run) in (1..).zip(destination.visible_runs()?.unwrap_or_default()) {
         let manifest = destination
             .get(&Manifest::path_of(&run))?
             .and_then(|bytes| serde_json::from_slice::<Manifest>(&bytes).ok());

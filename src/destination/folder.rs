@@ -9,7 +9,6 @@ use std::{
 use super::{Backend, Content, PROBE, Upload};
 use crate::{
     error::{OnDisk, Result},
-    format::MANIFESTS,
     progress::{Event, Observer},
 };
 
@@ -75,16 +74,19 @@ impl Backend for Folder<'_> {
         path.is_file().then(|| fs::read(&path).on_disk("read", &path)).transpose()
     }
 
-    fn visible_runs(&self) -> Result<Vec<String>> {
-        let folder = self.root.join(MANIFESTS);
+    fn list(&self, folder: &str) -> Result<Option<Vec<String>>> {
+        let folder = self.root.join(folder);
         if !folder.is_dir() {
-            return Ok(Vec::new());
+            return Ok(Some(Vec::new()));
         }
-        let names = fs::read_dir(&folder)
-            .on_disk("list", &folder)?
-            .flatten()
-            .map(|entry| entry.file_name());
-        let runs = names.filter_map(|name| Some(name.to_str()?.strip_suffix(".json")?.to_owned()));
-        Ok(runs.filter(|run| !run.starts_with('.')).collect())
+        let entries = fs::read_dir(&folder)
+            .and_then(Iterator::collect::<io::Result<Vec<_>>>)
+            .on_disk("list", &folder)?;
+        Ok(Some(entries.iter().filter_map(|entry| entry.file_name().into_string().ok()).collect()))
+    }
+
+    fn remove(&self, path: &str) -> Result<()> {
+        let path = self.root.join(path);
+        if path.exists() { fs::remove_file(&path).on_disk("remove", &path) } else { Ok(()) }
     }
 }

@@ -92,7 +92,7 @@ impl<'a> Https<'a> {
                 let file = tokio::fs::File::open(path).await;
                 (
                     file.map_err(|error| Fault::Lasting(Error::disk("read", path, &error)))?.into(),
-                    "application/zstd",
+                    "application/octet-stream",
                 )
             }
         };
@@ -170,7 +170,11 @@ impl Backend for Https<'_> {
     }
 
     /// Plain HTTP has no listing.
-    fn visible_runs(&self) -> Result<Vec<String>> {
-        Ok(Vec::new())
+    fn list(&self, _: &str) -> Result<Option<Vec<String>>> {
+        Ok(None)
+    }
+
+    fn remove(&self, _: &str) -> Result<()> {
+        Err(Error::usage("files cannot be removed over HTTPS", "Remove them on the server."))
     }
 }

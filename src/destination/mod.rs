@@ -6,7 +6,7 @@
 mod folder;
 mod https;
 
-use std::{fmt, path::PathBuf};
+use std::{collections::BTreeSet, fmt, path::PathBuf};
 
 use secrecy::SecretString;
 
@@ -101,8 +101,12 @@ trait Backend {
 
     fn get(&self, path: &str) -> Result<Option<Vec<u8>>>;
 
-    /// The runs that have a manifest, as far as the destination can list them.
-    fn visible_runs(&self) -> Result<Vec<String>>;
+    /// The names of the files in one of the connection's folders. `None` if the
+    /// destination cannot list, or may not.
+    fn list(&self, folder: &str) -> Result<Option<Vec<String>>>;
+
+    /// Removing a file that is already gone is no error.
+    fn remove(&self, path: &str) -> Result<()>;
 }
 
 pub struct Destination<'a> {
@@ -168,14 +172,26 @@ impl<'a> Destination<'a> {
 
     /// Reads a file back. A `path` that could lead out of the connection's folder reads as missing.
     pub fn get(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        if path.split('/').all(|part| part == format::MANIFESTS || part.parse::<Name>().is_ok()) {
-            self.backend.get(path)
-        } else {
-            Ok(None)
-        }
+        if is_within(path) { self.backend.get(path) } else { Ok(None) }
     }
 
-    pub fn visible_runs(&self) -> Result<Vec<String>> {
-        self.backend.visible_runs()
+    /// The runs that have a manifest, oldest first. `None` if the destination cannot list them.
+    pub fn visible_runs(&self) -> Result<Option<BTreeSet<String>>> {
+        let run = |name: String| {
+            Some(name.strip_suffix(".json")?.to_owned()).filter(|run| !run.starts_with('.'))
+        };
+        Ok(self.list(format::MANIFESTS)?.map(|names| names.into_iter().filter_map(run).collect()))
     }
+
+    pub fn list(&self, folder: &str) -> Result<Option<Vec<String>>> {
+        self.backend.list(folder)
+    }
+
+    pub fn remove(&self, path: &str) -> Result<()> {
+        if is_within(path) { self.backend.remove(path) } else { Ok(()) }
+    }
+}
+
+fn is_within(path: &str) -> bool {
+    path.split('/').all(|part| part == format::MANIFESTS || part.parse::<Name>().is_ok())
 }
