@@ -5,10 +5,12 @@
 #[path = "../tests/support/mod.rs"]
 mod support;
 
+use std::time::Duration;
+
 use clap::Parser;
 
 use support::limiter::{Counting, Limiter};
-use support::{Scene, Workspace, busy};
+use support::{Fault, REPLIES, Scene, Workspace, busy};
 
 #[derive(Parser)]
 struct Args {
@@ -30,17 +32,38 @@ fn main() {
         print_row("", ["minimum", "answered", "429s", "forced s", "took s", "stale"]);
         let bench = Bench { counting, clock_rate };
 
-        let scene = bench.scene();
+        let scene = busy_scene(clock_rate);
         scene.connect(&["sweepCalls=0"]).succeeds();
         bench.measure("first sync", &scene, None);
         bench.measure_next_day("next day, sweepCalls=0", &scene);
 
-        let scene = bench.scene();
+        let scene = busy_scene(clock_rate);
         scene.agent.write("export.zip", scene.export().zip());
         scene.connect(&["export=export.zip"]).succeeds();
         bench.measure("first sync from an export", &scene, None);
         bench.measure_next_day("next day, defaults", &scene);
     }
+    let slowed = time_slowed_by_a_lone_429().as_secs_f64();
+    println!("\nAfter a lone 429 with Retry-After: 1, full pace is back in {slowed:.1} s");
+}
+
+fn busy_scene(clock_rate: u32) -> Scene {
+    let mut scene = Scene::of(busy::workspace());
+    scene.agent.env.insert("DATAYIELD_CLOCK_RATE", clock_rate.to_string().into());
+    scene
+}
+
+/// With no limits and a real clock: from the 429 to the end of the last pause between two calls.
+fn time_slowed_by_a_lone_429() -> Duration {
+    const PAUSE: Duration = Duration::from_millis(250);
+    let scene = busy_scene(1);
+    scene.connect(&["sweepCalls=0"]).succeeds();
+    scene.slack.fail_next(REPLIES, [Fault::RateLimited(1)]);
+    scene.sync().succeeds();
+    let calls = scene.slack.take_log().into_iter().filter(|call| call.is(REPLIES));
+    let times = Vec::from_iter(calls.map(|call| call.received));
+    let last_pause = times.array_windows().rfind(|&&[before, after]| after - before > PAUSE);
+    last_pause.expect("Retry-After was ignored")[1] - times[0]
 }
 
 struct Bench {
@@ -49,12 +72,6 @@ struct Bench {
 }
 
 impl Bench {
-    fn scene(&self) -> Scene {
-        let mut scene = Scene::of(busy::workspace());
-        scene.agent.env.insert("DATAYIELD_CLOCK_RATE", self.clock_rate.to_string().into());
-        scene
-    }
-
     fn measure_next_day(&self, title: &str, scene: &Scene) {
         let known = scene.workspace().clone();
         busy::live_a_day(&mut scene.workspace());

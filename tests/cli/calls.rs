@@ -19,7 +19,7 @@ fn calls_of_a_sync(scene: &Scene) -> usize {
 }
 
 #[test]
-fn a_busy_workspace_takes_close_to_the_fewest_calls_and_loses_nothing() {
+fn a_busy_workspace_takes_close_to_the_fewest_calls() {
     let scene = Scene::of(busy::workspace());
     scene.connect(&["sweepCalls=0"]).succeeds();
     assert_frugal_sync(&scene, None);
@@ -83,4 +83,31 @@ fn a_limit_on_one_method_does_not_hold_up_the_others() {
     let others_are_done = || count(HISTORY) >= 30 && count(USER_INFO) == 1;
     scene.agent.start(&["sync"]).until(|| others_are_done() || count(REPLIES) > 10).kill();
     assert!(others_are_done());
+}
+
+#[test]
+fn a_slow_answer_does_not_hold_up_the_next_request() {
+    let scene = Scene::new();
+    scene.workspace().thread(GENERAL, ANNIKA, ["one", "answer"]);
+    scene.workspace().thread(GENERAL, ANNIKA, ["another", "answer"]);
+    scene.connect(&[]).succeeds();
+    scene.slack.fail_always(REPLIES, Fault::Hang);
+    scene.agent.start(&["sync"]).until(|| scene.slack.count(|call| call.is(REPLIES)) >= 2).kill();
+    let log = scene.slack.take_log();
+    let threads = Vec::from_iter(log.iter().filter_map(|call| call.arg("ts")));
+    assert_ne!(threads[0], threads[1]);
+}
+
+#[test]
+fn the_sweep_continues_the_walk_of_the_lookback() {
+    let scene = Scene::new();
+    scene.workspace().api.paging = Paging::Capped(4);
+    for _ in 0..12 {
+        scene.workspace().pass(DAY * 20);
+        scene.workspace().post(GENERAL, ANNIKA, "note");
+    }
+    scene.share(&["channels=general"]);
+    scene.workspace().pass(DAY);
+    scene.sync().succeeds();
+    assert_eq!(scene.slack.count(|call| call.is(HISTORY)), 12 / 4);
 }

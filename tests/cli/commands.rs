@@ -142,3 +142,14 @@ fn disconnect_removes_the_store_and_leaves_the_destination() {
     scene.agent.run(&["sync", NAME]).exits(2);
     assert_eq!(scene.output().texts(), ["hello"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_terminal_shows_progress_and_the_wait_for_slack() {
+    let scene = Scene::with(&["hello"]);
+    scene.connect(&[]).succeeds();
+    scene.slack.fail_next(HISTORY, [Fault::RateLimited(600)]);
+    let screen = scene.agent.screen_of(&["sync"]);
+    let redraws = screen.matches("\x1b[2K").count();
+    assert!(redraws > 0 && screen.contains("waiting for Slack"), "{screen:?}");
+}

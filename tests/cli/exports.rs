@@ -273,3 +273,12 @@ fn a_day_file_that_is_not_json_is_named_but_not_quoted_and_nothing_is_lost() {
     let clean = scene.elsewhere().share_export(&scene.export(), &[]);
     scene.share_export(&scene.export(), &[]).assert_same_rows(&clean);
 }
+
+#[test]
+fn an_excluded_channel_is_not_even_parsed() {
+    let scene = Scene::with(&["excluded"]);
+    scene.workspace().post(RANDOM, ANNIKA, "shared");
+    let mut export = scene.export();
+    *export.files.get_mut(DAY_FILE).unwrap() = "not JSON".into();
+    assert_eq!(scene.share_export(&export, &["excludeChannels=general"]).texts(), ["shared"]);
+}

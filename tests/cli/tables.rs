@@ -163,3 +163,14 @@ fn the_first_manifest_has_the_documented_fields() {
     assert_eq!(manifest["tool_version"], env!("CARGO_PKG_VERSION"));
     assert!(manifest["rules_hash"].is_string());
 }
+
+#[test]
+fn an_episode_past_8_mib_is_cut_and_incomplete_but_every_message_is_sent() {
+    let scene = Scene::new();
+    let text = "-".repeat(1 << 20);
+    scene.workspace().thread(GENERAL, ANNIKA, [text.as_str(); 9]);
+    let output = scene.share(&["maxBodyLength=2000000"]);
+    assert_eq!(output.messages().len(), 9);
+    assert!((7..=8).contains(&output.turns().len()));
+    assert_eq!(output.only_episode()["is_complete"], false);
+}

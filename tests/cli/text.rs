@@ -167,3 +167,9 @@ fn a_cut_never_splits_a_token_or_makes_a_name() {
     assert_eq!(output.texts()[0].trim_end(), "over to");
     assert!(output.texts()[1].starts_with("the") && !output.ever_held("tobiah"));
 }
+
+#[test]
+fn the_default_limit_is_20000_characters() {
+    let output = Scene::with(&[&"1".repeat(20_000), &"1".repeat(20_001)]).share(&[]);
+    assert_eq!(output.column("is_truncated"), [false, true]);
+}

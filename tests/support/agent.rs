@@ -68,18 +68,40 @@ impl Agent {
     pub fn start_with_input(&self, args: &[&str], input: &str) -> Running {
         let [mut stdin, stdout, stderr] = [(); 3].map(|()| tempfile::tempfile().unwrap());
         stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind()).unwrap();
-        let binary = env::var_os("DATAYIELD_TEST_BINARY");
-        let child = Command::new(binary.unwrap_or(env!("CARGO_BIN_EXE_datayield").into()))
-            .args(args)
-            .current_dir(&self.working_folder)
-            .env_clear()
-            .envs(&self.env)
+        let child = self
+            .command(args)
             .stdin(stdin)
             .stdout(stdout.try_clone().unwrap())
             .stderr(stderr.try_clone().unwrap())
             .spawn()
             .unwrap();
         Running { command: args.join(" "), child, stdout, stderr }
+    }
+
+    /// Runs a command, which must succeed, with a terminal as standard error. Returns what it drew.
+    #[cfg(unix)]
+    pub fn screen_of(&self, args: &[&str]) -> String {
+        let size = nix::pty::Winsize { ws_row: 24, ws_col: 120, ws_xpixel: 0, ws_ypixel: 0 };
+        let terminal = nix::pty::openpty(&size, None).unwrap();
+        // The copies, unlike the originals, are not inherited by the processes of other tests.
+        let [master, slave] = [terminal.master, terminal.slave].map(|end| end.try_clone().unwrap());
+        let mut command = self.command(args);
+        command.env("TERM", "xterm").stdout(std::process::Stdio::null()).stderr(slave);
+        let mut child = command.spawn().unwrap();
+        drop(command);
+        let mut screen = Vec::new();
+        // Linux reports the end of a terminal's output as an error.
+        File::from(master).read_to_end(&mut screen).ok();
+        assert!(child.wait().unwrap().success());
+        String::from_utf8_lossy(&screen).into()
+    }
+
+    /// `DATAYIELD_TEST_BINARY` names another build to test, such as a copy for a long simulation.
+    fn command(&self, args: &[&str]) -> Command {
+        let binary = env::var_os("DATAYIELD_TEST_BINARY");
+        let mut command = Command::new(binary.unwrap_or(env!("CARGO_BIN_EXE_datayield").into()));
+        command.args(args).current_dir(&self.working_folder).env_clear().envs(&self.env);
+        command
     }
 
     /// Whether any file on the machine holds `text`, compressed or not.
