@@ -96,8 +96,8 @@ fn a_deleted_first_message_leaves_its_replies() {
 
 #[test]
 fn a_thread_that_retention_removes_is_deleted_whole() {
-    let (scene, thread) = shared_thread(&[]);
-    thread.into_iter().for_each(|message| scene.workspace().delete(message));
+    let (scene, [question, ..]) = shared_thread(&[]);
+    scene.workspace().delete_thread(question);
     assert_eq!(scene.synced().messages().len(), 0);
     scene.assert_matches_fresh_sync();
 }
@@ -205,4 +205,16 @@ fn the_sweep_keeps_to_its_budget() {
     scene.sync().succeeds();
     assert_eq!(scene.slack.count(|call| call.is(REPLIES)), 2);
     assert!((2..=3).contains(&scene.slack.count(|call| call.is(HISTORY))));
+}
+
+#[test]
+fn status_says_when_the_stalest_part_was_checked() {
+    let (scene, _) = shared_archive();
+    let first_read = scene.workspace().now.0.strftime("%F").to_string();
+    scene.workspace().pass(DAY * 9);
+    scene.sync().succeeds();
+    scene.agent.run(&["status"]).succeeds().says("stalest").says(&first_read);
+    scene.reconnect(&["sweepCalls=50"]).succeeds();
+    scene.sync().succeeds();
+    scene.agent.run(&["status"]).succeeds().never_says(&first_read);
 }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
+use crate::support::server::Service;
 use crate::support::*;
 
 const RUNS: usize = 8;
@@ -42,20 +43,18 @@ fn simulate(seed: u64) {
     }
     scene.connect(&options).succeeds();
 
-    unsettle_slack(&scene.slack, rng.fork());
-    if let Some(receiver) = &receiver {
-        unsettle_receiver(receiver, rng.fork());
-    }
     for _ in 0..RUNS {
         let events = rng.usize(..12);
         live(&mut scene.workspace(), rng, events);
+        unsettle_slack(&scene.slack, rng.fork());
+        receiver.iter().for_each(|receiver| unsettle_receiver(receiver, rng.fork()));
         sync_and_perhaps_kill(&scene, rng);
+        scene.slack.heal();
+        receiver.iter().for_each(Server::heal);
         // Reading checks the format: a reader may come at any moment.
         scene.output();
     }
 
-    scene.slack.heal();
-    receiver.iter().for_each(Server::heal);
     scene.workspace().channels[..CHANNELS.len()].iter_mut().for_each(|it| it.has_bot = true);
     settle(&scene);
     let output = scene.output();
@@ -79,7 +78,8 @@ fn live(workspace: &mut Workspace, rng: &mut Rng, events: usize) {
             (7..9, Some(message)) => _ = workspace.edit(message, &text),
             (9..12, Some(message)) => workspace.delete(message),
             (12, _) => workspace.pass(DAY * rng.u32(1..60)),
-            (13, _) => match rng.u8(..3) {
+            (13, Some(message)) => workspace.delete_thread(message),
+            (14, _) => match rng.u8(..3) {
                 0 => workspace.channel(channel).name = format!("topic-{}", rng.u32(..)),
                 1 => workspace
                     .rename_member(MARISOL, &format!("Marisol {}", fiction::full_name(rng).1)),
@@ -90,8 +90,19 @@ fn live(workspace: &mut Workspace, rng: &mut Rng, events: usize) {
     }
 }
 
+/// In one run of four, one kind of request fails for good after a few that succeed.
+fn perhaps_break_down<S: Service>(server: &Server<S>, segments: &[&'static str], rng: &mut Rng) {
+    if rng.u8(..4) == 0 {
+        let (segment, mut successes) = (segments[rng.usize(..segments.len())], 0..rng.u8(..6));
+        server.fail_when(Fault::Status(500), move |request| {
+            request.is(segment) && successes.next().is_none()
+        });
+    }
+}
+
 /// Makes Slack fail now and then, and the workspace change while it is being read.
 fn unsettle_slack(slack: &Server<Workspace>, mut rng: Rng) {
+    perhaps_break_down(slack, &[HISTORY, HISTORY, REPLIES, REPLIES, USER_INFO], &mut rng);
     slack.intercept(move |_, workspace| {
         if rng.u8(..40) == 0 {
             live(workspace, &mut rng, 1);
@@ -101,6 +112,7 @@ fn unsettle_slack(slack: &Server<Workspace>, mut rng: Rng) {
 }
 
 fn unsettle_receiver(receiver: &Server<Receiver>, mut rng: Rng) {
+    perhaps_break_down(receiver, &["out"], &mut rng);
     let faults = [Fault::Status(503), Fault::RateLimited(1), Fault::Unacknowledged];
     receiver.intercept(move |_, _| {
         (rng.u8(..100) < FAULT_PERCENT).then(|| rng.choice(&faults).unwrap().clone())
@@ -112,7 +124,11 @@ fn unsettle_receiver(receiver: &Server<Receiver>, mut rng: Rng) {
 fn sync_and_perhaps_kill(scene: &Scene, rng: &mut Rng) {
     let calls = || scene.slack.count(|_| true);
     scene.slack.take_log();
-    let running = scene.agent.start(&["sync"]);
+    let running = scene.agent.start(match rng.u8(..10) {
+        0 => &["sync", "--full"],
+        1 => &["sync", "--dry-run"],
+        _ => &["sync"],
+    });
     let outcome = match rng.u8(..4) {
         0 => {
             let limit = rng.usize(1..40);

@@ -221,6 +221,14 @@ impl Workspace {
         }
     }
 
+    /// Removes the whole thread that a message starts or is in, as a retention rule does.
+    pub fn delete_thread(&mut self, message: Posted) {
+        let first = self.message(message).parent.unwrap_or(message.ts);
+        let channel = &mut self.channels[message.channel];
+        channel.threads.remove(&first);
+        channel.messages.retain(|&ts, message| message.parent.unwrap_or(ts) != first);
+    }
+
     pub fn message(&mut self, message: Posted) -> &mut Message {
         self.channels[message.channel].messages.get_mut(&message.ts).expect("no such message")
     }
