@@ -8,23 +8,27 @@ use crate::{
 };
 
 const TURN: &[Column] = &[
-    column("message_id", Kind::RecordId),
-    column("sender_id", Kind::PersonId),
-    column("sent_at", Kind::Time),
-    column("text", Kind::Text),
-    column("file_count", Kind::Number),
+    column("message_id", Kind::RecordId, "The message").refers_to("chat_message"),
+    column("sender_id", Kind::PersonId, "Who sent it").refers_to("chat_user"),
+    column("sent_at", Kind::Time, "When it was sent"),
+    column("text", Kind::Text, "As in `chat_message`").or_null(),
+    column("file_count", Kind::Number, "How many files were attached"),
 ];
 
 pub static TABLE: Table = Table {
     name: "episode",
+    meaning: "One row for each thread that has a shared reply. Its `id` is the `thread_id`, and it \
+              is sent whole again when the thread changes. A deleted reply drops out. It is \
+              incomplete if the first message is absent, or a reply is skipped, unread or past the \
+              cap of 8 MiB.",
     id: Kind::RecordId,
     fields: &[
-        column("channel_id", Kind::RecordId),
-        column("channel_name", Kind::Text),
-        column("started_at", Kind::Time),
-        column("ended_at", Kind::Time),
-        column("is_complete", Kind::Flag),
-        column("turns", Kind::List(&Kind::Object(TURN))),
+        column("channel_id", Kind::RecordId, "The channel"),
+        column("channel_name", Kind::Text, "As in `chat_message`").or_null(),
+        column("started_at", Kind::Time, "When the first turn was sent"),
+        column("ended_at", Kind::Time, "When the last turn was sent"),
+        column("is_complete", Kind::Flag, "No message of the thread is missing"),
+        column("turns", Kind::List(&Kind::Object(TURN)), "The first message, then each reply"),
     ],
 };
 

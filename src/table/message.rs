@@ -55,22 +55,27 @@ pub const FILE_TYPES: &[&str] = &[
 
 pub static TABLE: Table = Table {
     name: "chat_message",
+    meaning: "One row for each message, sent again when its content or its position changes. A new \
+              channel name or a new reaction is no such change. The first message of a thread may \
+              not be shared, so a `thread_id` need not have a row. The text of an app's post \
+              includes its blocks or attachments. A canvas has the file type `quip`.",
     id: Kind::RecordId,
     fields: &[
-        column("channel_id", Kind::RecordId),
-        column("channel_name", Kind::Text),
-        column("channel_type", Kind::Word(&ChannelKind::WORDS)),
-        column("thread_id", Kind::RecordId),
-        column("position_in_thread", Kind::Number),
-        column("sent_at", Kind::Time),
-        column("edited_at", Kind::Time),
-        column("sender_id", Kind::PersonId),
-        column("text", Kind::Text),
-        column("is_truncated", Kind::Flag),
-        column("file_count", Kind::Number),
-        column("file_types", Kind::List(&Kind::Word(FILE_TYPES))),
-        column("is_reply", Kind::Flag),
-        column("is_shared", Kind::Flag),
+        column("channel_id", Kind::RecordId, "The channel"),
+        column("channel_name", Kind::Text, "Null for direct and group messages, or if unknown")
+            .or_null(),
+        column("channel_type", Kind::Word(&ChannelKind::WORDS), "The kind of channel"),
+        column("thread_id", Kind::RecordId, "The `id` of the thread's first message, else its own"),
+        column("position_in_thread", Kind::Number, "0, and from 1 over the shared replies"),
+        column("sent_at", Kind::Time, "When it was sent"),
+        column("edited_at", Kind::Time, "When it was last edited").or_null(),
+        column("sender_id", Kind::PersonId, "Who sent it").refers_to("chat_user"),
+        column("text", Kind::Text, "What it says. Null only under `text=none`").or_null(),
+        column("is_truncated", Kind::Flag, "The text was cut to `maxBodyLength`"),
+        column("file_count", Kind::Number, "How many files were attached"),
+        column("file_types", Kind::List(&Kind::Word(FILE_TYPES)), "The type of each file"),
+        column("is_reply", Kind::Flag, "It is a reply in a thread"),
+        column("is_shared", Kind::Flag, "It forwards another message, whose text is not included"),
     ],
 };
 

@@ -19,6 +19,8 @@ pub static TABLES: [&Table; 4] =
 #[derive(Debug)]
 pub struct Table {
     pub name: &'static str,
+    /// Whole sentences, with Markdown's backticks around names.
+    pub meaning: &'static str,
     /// The kind of the `id` column.
     pub id: Kind,
     /// The columns that follow `id`, `synced_at` and `deleted`.
@@ -29,6 +31,12 @@ pub struct Table {
 pub struct Column {
     pub name: &'static str,
     pub kind: Kind,
+    /// A phrase, with Markdown's backticks around names.
+    pub meaning: &'static str,
+    /// Whether it may be null in a row that is not deleted.
+    pub is_nullable: bool,
+    /// The table that is guaranteed to have a live row with this id.
+    pub references: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,8 +55,18 @@ pub enum Kind {
     Object(&'static [Column]),
 }
 
-const fn column(name: &'static str, kind: Kind) -> Column {
-    Column { name, kind }
+const fn column(name: &'static str, kind: Kind, meaning: &'static str) -> Column {
+    Column { name, kind, meaning, is_nullable: false, references: None }
+}
+
+impl Column {
+    const fn or_null(self) -> Self {
+        Self { is_nullable: true, ..self }
+    }
+
+    const fn refers_to(self, table: &'static str) -> Self {
+        Self { references: Some(table), ..self }
+    }
 }
 
 impl Table {
@@ -60,11 +78,18 @@ impl Table {
         TABLES.iter().take_while(|table| !std::ptr::eq(**table, self)).count()
     }
 
-    /// Every column, the three that all tables share first.
+    /// The columns that all tables share, and all that a deleted row has.
+    pub fn marker(&self) -> [Column; 3] {
+        [
+            column("id", self.id, "A run has at most one row for each id in a table"),
+            column("synced_at", Kind::Time, "The same throughout a run, and later in each run"),
+            column("deleted", Kind::Flag, "The row is withdrawn. A later run can bring it back"),
+        ]
+    }
+
+    /// Every column, those of the marker first.
     pub fn columns(&self) -> Vec<Column> {
-        let shared =
-            [column("id", self.id), column("synced_at", Kind::Time), column("deleted", Kind::Flag)];
-        shared.iter().chain(self.fields).copied().collect()
+        self.marker().iter().chain(self.fields).copied().collect()
     }
 
     pub fn width(&self) -> usize {
@@ -74,7 +99,27 @@ impl Table {
 
 #[cfg(test)]
 mod tests {
+    use std::mem::discriminant;
+
     use super::*;
+
+    #[test]
+    fn a_reference_names_a_table_with_that_kind_of_id() {
+        fn check(kind: Kind) {
+            match kind {
+                Kind::List(item) => check(*item),
+                Kind::Object(columns) => columns.iter().for_each(|column| {
+                    if let Some(name) = column.references {
+                        let id = Table::named(name).expect(name).id;
+                        assert_eq!(discriminant(&id), discriminant(&column.kind), "{column:?}");
+                    }
+                    check(column.kind);
+                }),
+                _ => {}
+            }
+        }
+        TABLES.iter().for_each(|table| check(Kind::Object(table.fields)));
+    }
 
     #[test]
     fn the_format_page_names_every_column_and_word() {

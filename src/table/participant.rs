@@ -7,11 +7,13 @@ const ROLES: [&str; 2] = ["sender", "mentioned"];
 
 pub static TABLE: Table = Table {
     name: "chat_participant",
+    meaning: "One row for the sender of each message, and one for each person whom it mentions: \
+              anyone with a `[PERSON_<id>]` token in its text.",
     id: Kind::RecordId,
     fields: &[
-        column("message_id", Kind::RecordId),
-        column("user_id", Kind::PersonId),
-        column("role", Kind::Word(&ROLES)),
+        column("message_id", Kind::RecordId, "The message").refers_to("chat_message"),
+        column("user_id", Kind::PersonId, "The person").refers_to("chat_user"),
+        column("role", Kind::Word(&ROLES), "Their part in it"),
     ],
 };
 

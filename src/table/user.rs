@@ -5,14 +5,16 @@ use crate::{pseudonym::RecordId, roster::Status, text::Scrubbed};
 
 pub static TABLE: Table = Table {
     name: "chat_user",
+    meaning: "One row for every member, and for every other `sender_id` and `user_id`. Each name \
+              under which a bot posts is a sender of its own.",
     id: Kind::PersonId,
     fields: &[
-        column("name", Kind::Text),
-        column("display_name", Kind::Text),
-        column("email", Kind::RecordId),
-        column("is_bot", Kind::Flag),
-        column("is_deactivated", Kind::Flag),
-        column("is_external", Kind::Flag),
+        column("name", Kind::Text, "The token `[PERSON_<id>]`. A bot keeps its name, scrubbed"),
+        column("display_name", Kind::Text, "Like `name`"),
+        column("email", Kind::RecordId, "A pseudonym of the address").or_null(),
+        column("is_bot", Kind::Flag, "A bot or an app"),
+        column("is_deactivated", Kind::Flag, "The account is deactivated"),
+        column("is_external", Kind::Flag, "From outside the workspace, or unknown to it"),
     ],
 };
 
