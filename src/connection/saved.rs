@@ -239,6 +239,13 @@ impl Saved {
         ))
     }
 
+    /// Each secret that a scheduled run could not get, with its remedy. Such a run has none of
+    /// the shell's variables, and under cron no keychain either.
+    pub fn secrets_out_of_reach(&self, has_keychain: bool) -> Vec<Error> {
+        let secrets = self.secrets.iter();
+        secrets.filter_map(|(option, secret)| secret.out_of_reach(option, has_keychain)).collect()
+    }
+
     pub(super) fn has_secret(&self, option: &str) -> bool {
         self.given.contains_key(option) || self.secrets.contains_key(option)
     }

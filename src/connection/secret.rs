@@ -111,6 +111,23 @@ impl Reference {
         )
     }
 
+    /// Why a run that has none of the shell's variables could not resolve this, and the remedy.
+    pub fn out_of_reach(&self, option: &str, has_keychain: bool) -> Option<Error> {
+        let place = match &self.origin {
+            _ if self.is_in_keychain && has_keychain => return None,
+            Origin::File(path) if path.exists() => return None,
+            Origin::File(_) => "a file that is gone".to_owned(),
+            Origin::Env(name) => format!("the variable {name}, which a scheduled run lacks"),
+            Origin::Typed => "the system keychain, which the scheduled run cannot open".to_owned(),
+        };
+        Some(Error::usage(
+            format!("`{option}` comes from {place}"),
+            format!(
+                "Put it in a file that only you can read, and connect again with -o {option}=file:PATH."
+            ),
+        ))
+    }
+
     /// False if the keychain still holds a copy.
     pub fn remove(&self, slot: &Slot) -> bool {
         let delete = || slot.entry().and_then(|entry| entry.delete_credential());

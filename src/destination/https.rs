@@ -14,7 +14,6 @@ use tokio::runtime::Runtime;
 use super::{Backend, Content, PROBE, Upload};
 use crate::{
     error::{Error, Result},
-    home::Name,
     net::{self, Endpoint, Failure, Fault, Pacer, Retrier},
     progress::{Event, Observer},
 };
@@ -31,7 +30,6 @@ pub struct Https<'a> {
     http: reqwest::Client,
     runtime: Runtime,
     endpoint: Endpoint,
-    name: Name,
     headers: HeaderMap,
     pacer: Pacer,
     observer: &'a dyn Observer,
@@ -39,21 +37,19 @@ pub struct Https<'a> {
 
 impl<'a> Https<'a> {
     pub fn new(
-        endpoint: &Endpoint,
-        name: &Name,
+        endpoint: Endpoint,
         token: Option<&SecretString>,
         observer: &'a dyn Observer,
     ) -> Result<Self> {
         Ok(Self {
             http: endpoint.client()?,
             runtime: net::runtime()?,
-            endpoint: endpoint.clone(),
-            name: name.clone(),
             headers: token
                 .map(|token| net::bearer(token, "uploadToken"))
                 .transpose()?
                 .unwrap_or_default(),
             pacer: Pacer::new(endpoint.clock(), CALLS_PER_MINUTE),
+            endpoint,
             observer,
         })
     }
@@ -61,7 +57,7 @@ impl<'a> Https<'a> {
     fn request(&self, method: Method, path: &str, bytes: u64) -> RequestBuilder {
         let timeout = self.pacer.clock().timeout(BASE_TIMEOUT)
             + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND);
-        let url = self.endpoint.join(&format!("{}/{path}", self.name));
+        let url = self.endpoint.join(path);
         self.http.request(method, url).headers(self.headers.clone()).timeout(timeout)
     }
 

@@ -45,9 +45,13 @@ impl Address {
 
     /// Where the files of the connection `name` go, in words for the owner.
     pub fn describe(&self, name: &Name) -> String {
+        printable(self.below(name).to_string().trim_end_matches('/'))
+    }
+
+    fn below(&self, name: &Name) -> Self {
         match self {
-            Self::Folder(folder) => printable(&folder.join(name.as_str()).display().to_string()),
-            Self::Https(endpoint) => endpoint.join(name.as_str()).into(),
+            Self::Folder(folder) => Self::Folder(folder.join(name.as_str())),
+            Self::Https(endpoint) => Self::Https(endpoint.below(name.as_str())),
         }
     }
 }
@@ -132,13 +136,22 @@ impl<'a> Destination<'a> {
         token: Option<&SecretString>,
         observer: &'a dyn Observer,
     ) -> Result<Self> {
-        let backend: Box<dyn Backend> = match address {
-            Address::Folder(folder) => {
-                Box::new(folder::Folder::new(folder.join(name.as_str()), observer))
-            }
-            Address::Https(endpoint) => {
-                Box::new(https::Https::new(endpoint, name, token, observer)?)
-            }
+        Self::at(address.below(name), token, observer)
+    }
+
+    /// Opens `DEST/NAME` for a recipient, who has no connection and so no saved secrets.
+    pub fn open_published(place: &str, observer: &'a dyn Observer) -> Result<Self> {
+        Self::at(Address::parse(place)?, None, observer)
+    }
+
+    fn at(
+        place: Address,
+        token: Option<&SecretString>,
+        observer: &'a dyn Observer,
+    ) -> Result<Self> {
+        let backend: Box<dyn Backend> = match place {
+            Address::Folder(folder) => Box::new(folder::Folder::new(folder, observer)),
+            Address::Https(endpoint) => Box::new(https::Https::new(endpoint, token, observer)?),
         };
         Ok(Self { backend, observer })
     }

@@ -68,6 +68,10 @@ impl Endpoint {
         url
     }
 
+    pub fn below(&self, folder: &str) -> Self {
+        Self(self.join(&format!("{folder}/")))
+    }
+
     fn is_loopback(&self) -> bool {
         match self.0.host() {
             Some(Host::Domain(name)) => name == "localhost",
