@@ -12,9 +12,11 @@ use regex::Regex;
 pub use domains::Domains;
 
 use crate::{
+    pseudonym::PersonId,
     roster::{AliasKind, Person},
     scrub,
     source::{Post, Skip},
+    store::Copy,
     text::{Mark, Piece, RawText},
     time::Moment,
 };
@@ -43,6 +45,23 @@ impl Policy {
             Some(Skip::Domain)
         } else {
             (!self.patterns.is_empty() && self.matches(&post.text)).then_some(Skip::Pattern)
+        }
+    }
+
+    /// `person` looks someone up in the roster, as it stands after the reading.
+    pub fn skip_by_people<'p>(
+        &self,
+        copy: &Copy,
+        person: impl Fn(PersonId) -> Option<&'p Person>,
+    ) -> Option<Skip> {
+        let is_bot =
+            || copy.is_from_app || person(copy.sender).is_some_and(|person| person.status.is_bot);
+        let has_excluded =
+            || copy.text.mentions().chain([copy.sender]).any(|id| self.excludes(person(id)));
+        if self.excludes_bots && is_bot() {
+            Some(Skip::Bot)
+        } else {
+            (!self.domains.is_empty() && has_excluded()).then_some(Skip::Domain)
         }
     }
 

@@ -167,21 +167,11 @@ impl Context<'_> {
 
     /// Why the options leave out a message that was not skipped on reading.
     fn skip(&self, channel: &SharedChannel<'_>, message: &Message, copy: &Copy) -> Option<Skip> {
-        let policy = self.policy;
-        let is_bot = || {
-            copy.is_from_app || self.person(copy.sender).is_some_and(|person| person.status.is_bot)
-        };
-        let has_excluded =
-            || copy.text.mentions().chain([copy.sender]).any(|id| policy.excludes(self.person(id)));
         if !channel.is_chosen {
-            Some(Skip::Channel)
-        } else if policy.excludes_bots && is_bot() {
-            Some(Skip::Bot)
-        } else if !policy.domains.is_empty() && has_excluded() {
-            Some(Skip::Domain)
-        } else {
-            policy.skip_by_date(message.thread, message.sent)
+            return Some(Skip::Channel);
         }
+        let by_people = self.policy.skip_by_people(copy, |id| self.person(id));
+        by_people.or_else(|| self.policy.skip_by_date(message.thread, message.sent))
     }
 
     /// Scrubbed under rules that have changed since, and not read again.

@@ -11,14 +11,13 @@ use std::{
 use crossbeam_channel::{Receiver, Sender};
 use foldhash::HashMap;
 
+use super::Screen;
 use crate::{
     error::{Error, Result},
-    policy::Policy,
-    pseudonym::{Key, PersonId},
+    pseudonym::Key,
     roster::{Profile, Roster},
-    scrub::{References, Scrubber},
     source::{Body, Channel, Page, Record, Scope, Sink, Skip},
-    store::{Content, Copy, Lookup, Message, ScrubbedPage, State, Store, StoredChannel},
+    store::{Lookup, Message, ScrubbedPage, State, Store, StoredChannel},
     text::{Mark, Piece},
 };
 
@@ -34,10 +33,7 @@ pub struct Write {
 
 pub struct Intake<'a> {
     pub key: &'a Key,
-    /// As it stood before the reading, so that no text depends on the order of pages.
-    pub roster: &'a Roster,
-    pub scrubber: &'a Scrubber,
-    pub policy: &'a Policy,
+    pub screen: Screen<'a>,
     pub state: &'a State,
     /// The channels being shared, by id.
     pub channels: HashMap<&'a str, &'a StoredChannel>,
@@ -103,26 +99,8 @@ impl Intake<'_> {
     }
 
     fn scrub(&self, record: Record, fingerprint: i64) -> Message {
-        let Record { thread, sent, edited, is_broadcast, body, .. } = record;
-        let content = match body {
-            Body::Deleted => Content::Deleted,
-            Body::Skipped(skip) => Content::Skipped(skip),
-            Body::Post(post) => match self
-                .policy
-                .skip_by_date(thread, sent)
-                .or_else(|| self.policy.skip_by_content(&post))
-            {
-                Some(skip) => Content::Skipped(skip),
-                None => Content::Post(Copy {
-                    sender: self.roster.pseudonym(&post.sender),
-                    is_from_app: post.is_from_app,
-                    is_forward: post.is_forward,
-                    text: self.scrubber.scrub(&post.text, self),
-                    file_types: post.file_types,
-                    epoch: self.roster.epoch(),
-                }),
-            },
-        };
+        let Record { thread, sent, edited, is_broadcast, .. } = record;
+        let content = self.screen.content(&record);
         Message {
             thread,
             sent,
@@ -149,7 +127,7 @@ impl Sink for Intake<'_> {
         if !unplaced.is_empty() {
             self.unplaced.lock().unwrap_or_else(PoisonError::into_inner).extend(unplaced);
         }
-        people.retain(|profile| !self.roster.knows(profile));
+        people.retain(|profile| !self.screen.roster.knows(profile));
         let mut bytes = Vec::with_capacity(512);
         let fingerprints: Vec<i64> =
             records.iter().map(|record| self.fingerprint(record, &mut bytes)).collect();
@@ -184,22 +162,7 @@ impl Sink for Intake<'_> {
     }
 
     fn label(&self, channel: &Channel) -> String {
-        let name = channel.name.as_deref().map(|name| self.scrubber.scrub_plain(name).to_string());
-        crate::text::printable(
-            name.as_deref()
-                .filter(|name| Some(*name) == channel.name.as_deref())
-                .unwrap_or(&channel.id),
-        )
-    }
-}
-
-impl References for Intake<'_> {
-    fn person(&self, source_id: &str) -> PersonId {
-        self.roster.pseudonym(source_id)
-    }
-
-    fn shared_channel(&self, source_id: &str) -> Option<&str> {
-        self.channels.get(source_id)?.channel.name.as_deref()
+        self.screen.label(channel)
     }
 }
 

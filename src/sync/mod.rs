@@ -10,10 +10,12 @@
 
 mod intake;
 mod reading;
+mod screen;
 mod summary;
 
 use std::borrow::Cow;
 
+pub(crate) use screen::Screen;
 pub use summary::{ChannelNote, Summary};
 
 use crate::{
@@ -28,6 +30,7 @@ use crate::{
     roster::Roster,
     scrub::{Rules, Scrubber},
     seal::{self, Terms},
+    source::Survey,
     store::{Attempt, Delivery, State, Store, StoredRun},
     time::Moment,
 };
@@ -55,6 +58,23 @@ pub fn run(connection: &Locked, options: Options, observer: &dyn Observer) -> Re
         });
     }
     outcome
+}
+
+/// The owner's rules, with every id of the source's that must not leave.
+pub(crate) fn scrub_rules(
+    Connection { saved, store, .. }: &Connection,
+    settings: &Settings,
+    survey: &Survey,
+) -> Result<Rules> {
+    let mut rules = settings.scrub.clone();
+    rules.workspace_ids.clone_from(&survey.workspace_ids);
+    rules.channel_ids = store.channels()?.into_iter().map(|stored| stored.channel.id).collect();
+    let excluded = saved.selection.excluded.iter().map(|excluded| &excluded.id);
+    let chosen = survey.channels.iter().map(|channel| &channel.id);
+    rules.channel_ids.extend(excluded.chain(chosen).chain(&survey.channel_ids).cloned());
+    rules.channel_ids.sort();
+    rules.channel_ids.dedup();
+    Ok(rules)
 }
 
 struct Job<'a> {
@@ -91,7 +111,7 @@ impl<'a> Job<'a> {
         let source = saved.open_source(&self.settings, self.observer)?;
         let survey = source.survey(&saved.selection)?;
         let reading = self.begin_reading(&*source, &survey)?;
-        let rules = self.scrub_rules(&survey)?;
+        let rules = scrub_rules(self.connection, &self.settings, &survey)?;
         let scrubber = Scrubber::new(&reading.roster, &rules)?;
 
         self.observer.on(Event::Began(Stage::Reading));
@@ -148,25 +168,6 @@ impl<'a> Job<'a> {
             None => self.store.abandon_pending()?,
         }
         Outbox::clear(&self.connection.outbox())
-    }
-
-    fn scrub_rules(&self, survey: &crate::source::Survey) -> Result<Rules> {
-        let selection = &self.connection.saved.selection;
-        let mut rules = self.settings.scrub.clone();
-        rules.workspace_ids.clone_from(&survey.workspace_ids);
-        rules.channel_ids =
-            self.store.channels()?.into_iter().map(|stored| stored.channel.id).collect();
-        rules.channel_ids.extend(
-            selection
-                .excluded
-                .iter()
-                .map(|excluded| &excluded.id)
-                .chain(&survey.channel_ids)
-                .cloned(),
-        );
-        rules.channel_ids.sort();
-        rules.channel_ids.dedup();
-        Ok(rules)
     }
 
     fn seal(

@@ -5,13 +5,13 @@ use std::{borrow::Cow, path::Path, sync::PoisonError, thread};
 use foldhash::HashSet;
 
 use super::{
-    Job, Summary,
+    Job, Screen, Summary,
     intake::{self, Intake},
 };
 use crate::{
     connection::Connector,
     error::Result,
-    roster::{AliasKind, Roster, Standing},
+    roster::{AliasKind, Profile, Roster, Standing},
     scrub::Scrubber,
     source::{Gaps, Held, HeldChannel, Plan, Source, Survey, slack::Export},
     store::State,
@@ -53,10 +53,7 @@ impl<'a> Job<'a> {
         let mut notes = Vec::new();
         let seed = self.open_seed(&state, &mut notes)?;
         if let Some(seed) = &seed {
-            // Who is a member today is for the API to say.
-            let mut people = seed.export.members()?;
-            people.iter_mut().for_each(|person| person.status.standing = Standing::Listed);
-            people.retain(|person| !roster.knows(person));
+            let people = seeded_people(&seed.export, &roster)?;
             self.store.learn(&mut roster, people)?;
         }
         transaction.commit()?;
@@ -167,9 +164,12 @@ impl<'a> Job<'a> {
         let (writer, queue) = crossbeam_channel::bounded(intake::QUEUE);
         let intake = Intake {
             key: &self.key,
-            roster: &reading.roster,
-            scrubber,
-            policy: &self.settings.policy,
+            screen: Screen {
+                roster: &reading.roster,
+                scrubber,
+                policy: &self.settings.policy,
+                channels: survey.channels.iter().map(|channel| (&*channel.id, channel)).collect(),
+            },
             state,
             channels: channels.iter().map(|stored| (stored.channel.id.as_str(), stored)).collect(),
             store_path: &store_path,
@@ -216,6 +216,14 @@ impl<'a> Job<'a> {
         }
         Ok(held)
     }
+}
+
+/// The people whom only a seed knows. Who is a member today is for the API to say.
+pub fn seeded_people(export: &Export<'_>, roster: &Roster) -> Result<Vec<Profile>> {
+    let mut people = export.members()?;
+    people.iter_mut().for_each(|person| person.status.standing = Standing::Listed);
+    people.retain(|person| !roster.knows(person));
+    Ok(people)
 }
 
 /// Changes when the file does.

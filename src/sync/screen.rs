@@ -1,0 +1,63 @@
+//! What is kept of a record: a scrubbed copy, or the reason why not. A sync and
+//! a preview both ask here, so they cannot disagree.
+
+use foldhash::HashMap;
+
+use crate::{
+    policy::Policy,
+    pseudonym::PersonId,
+    roster::Roster,
+    scrub::{References, Scrubber},
+    source::{Body, Channel, Record},
+    store::{Content, Copy},
+    text::printable,
+};
+
+pub struct Screen<'a> {
+    /// As it stood before the reading, so that no text depends on the order of pages.
+    pub roster: &'a Roster,
+    pub scrubber: &'a Scrubber,
+    pub policy: &'a Policy,
+    /// The channels being shared, by id.
+    pub channels: HashMap<&'a str, &'a Channel>,
+}
+
+impl Screen<'_> {
+    pub fn content(&self, record: &Record) -> Content {
+        match &record.body {
+            Body::Deleted => Content::Deleted,
+            Body::Skipped(skip) => Content::Skipped(*skip),
+            Body::Post(post) => match self
+                .policy
+                .skip_by_date(record.thread, record.sent)
+                .or_else(|| self.policy.skip_by_content(post))
+            {
+                Some(skip) => Content::Skipped(skip),
+                None => Content::Post(Copy {
+                    sender: self.roster.pseudonym(&post.sender),
+                    is_from_app: post.is_from_app,
+                    is_forward: post.is_forward,
+                    text: self.scrubber.scrub(&post.text, self),
+                    file_types: post.file_types.clone(),
+                    epoch: self.roster.epoch(),
+                }),
+            },
+        }
+    }
+
+    /// What to call a channel in an error, since its name may hold a person's.
+    pub fn label(&self, channel: &Channel) -> String {
+        let is_harmless = |name: &&str| self.scrubber.scrub_plain(name).as_str() == *name;
+        printable(channel.name.as_deref().filter(is_harmless).unwrap_or(&channel.id))
+    }
+}
+
+impl References for Screen<'_> {
+    fn person(&self, source_id: &str) -> PersonId {
+        self.roster.pseudonym(source_id)
+    }
+
+    fn shared_channel(&self, source_id: &str) -> Option<&str> {
+        self.channels.get(source_id)?.name.as_deref()
+    }
+}
