@@ -3,10 +3,11 @@
 
     pip install -r scripts/lexicon/requirements.txt
     apt-get install scowl
-    python3 scripts/lexicon/build.py
+    python3 -m spacy download en_core_web_lg
+    python3 scripts/lexicon/build.py CORPORA
 
-The same sources give the same bytes. src/lexicon/entry.rs reads words.bin, and
-describes its layout.
+entry.rs and pairs.rs in src/lexicon describe the two binary tables. The model
+reads them, so run train.py afterwards.
 """
 
 import argparse
@@ -23,7 +24,9 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
+import corpus
 import pyarrow.parquet  # type: ignore[import-untyped]
+import resemblance
 
 HERE = Path(__file__).resolve().parent
 OUT = HERE.parents[1] / "src" / "lexicon" / "data"
@@ -57,6 +60,7 @@ class Entry:
     titled: int = 0
     shouted: int = 0
     personal: int = 0
+    impersonal: int = 0
     lower_cluster: int = 0
     title_cluster: int = 0
 
@@ -67,7 +71,8 @@ class Entry:
             (self.shouted, self.personal),
         ]
         halves = [high << 4 | low for high, low in pairs]
-        return struct.pack("<4B2H", self.flags, *halves, self.lower_cluster, self.title_cluster)
+        wholes = [self.impersonal << 12 | self.lower_cluster, self.title_cluster]
+        return struct.pack("<4B2H", self.flags, *halves, *wholes)
 
 
 def fold(word: str) -> str:
@@ -179,23 +184,65 @@ def add_usage(word: str, entry: Entry, probability: dict[str, float]) -> None:
         entry.shouted = level(8 + (upper - max(lower, title)) * 1.6)
 
 
-def fnv1a(word: str) -> int:
+def add_resemblance(entries: dict[str, Entry], folder: Path) -> None:
+    """Score each word by its vector, and add the words that only their vector shows to be names."""
+    kinds = corpus.kinds_of_words(corpus.read_training(folder))
+    for word, entry in entries.items():
+        is_word = bool(entry.flags & (DICTIONARY | ENGLISH | RARE))
+        if entry.flags & TECHNICAL:
+            kinds.setdefault(word, corpus.THING)
+        elif not is_word and (entry.given >= 8 or entry.surname >= 7):
+            kinds.setdefault(word, corpus.PERSON)
+        elif is_word and entry.given == 0 and entry.surname == 0 and hashed(word) >> 61 == 0:
+            kinds.setdefault(word, corpus.WORD)
+    for word, (person, thing) in resemblance.log_odds(kinds).items():
+        if word in entries or person > 0.5:
+            entry = entries.setdefault(word, Entry())
+            entry.personal, entry.impersonal = level(9 + person * 1.5), level(9 + thing * 1.5)
+
+
+def hashed(key: str) -> int:
+    """FNV-1a, then mixed."""
     state = 0xCBF29CE484222325
-    for byte in word.encode():
+    for byte in key.encode():
         state = (state ^ byte) * 0x100000001B3 % 2**64
-    return state
+    return state * 0x9E3779B97F4A7C15 % 2**64
 
 
-def hash_table(entries: dict[str, Entry]) -> bytes:
-    """Open addressing. The commonest words go in first, so that they are found at once."""
-    slots: list[bytes | None] = [None] * (len(entries) * 5 // 4)
-    for word in sorted(entries, key=lambda word: (-entries[word].frequency, word)):
-        mixed = fnv1a(word) * 0x9E3779B97F4A7C15 % 2**64
-        place = (mixed >> 32) * len(slots) >> 32
-        while slots[place] is not None:
-            place = (place + 1) % len(slots)
-        slots[place] = struct.pack("<I", mixed % 2**32 | 1) + entries[word].pack()
-    return b"".join(slot or bytes(12) for slot in slots)
+def hash_table(items: list[tuple[int, bytes]], size: int) -> bytes:
+    """Open addressing. Items that come first are found soonest."""
+    slots = [b""] * size
+    for key, slot in items:
+        place = (key >> 32) * size >> 32
+        while slots[place]:
+            place = (place + 1) % size
+        slots[place] = slot
+    return b"".join(slot or bytes(len(items[0][1])) for slot in slots)
+
+
+def word_table(entries: dict[str, Entry]) -> bytes:
+    words = sorted(entries, key=lambda word: (-entries[word].frequency, word))
+    keys = [hashed(word) for word in words]
+    slots = [struct.pack("<I", k % 2**32 | 1) + entries[w].pack() for k, w in zip(keys, words)]
+    return hash_table(list(zip(keys, slots)), len(words) * 4 // 3)
+
+
+def pair_table() -> bytes:
+    """The common pairs of words, each with its pointwise mutual information."""
+    source = package("symspellpy") / "frequency_bigramdictionary_en_243_342.txt"
+    rows = [line.split() for line in source.read_text("utf-8-sig").splitlines()]
+    pairs = Counter({(first, second): int(count) for first, second, count in rows})
+    as_first: Counter[str] = Counter()
+    as_second: Counter[str] = Counter()
+    for (first, second), count in pairs.items():
+        as_first[first] += count
+        as_second[second] += count
+    items, total = [], pairs.total()
+    for (first, second), count in pairs.most_common():
+        information = math.log(count * total / (as_first[first] * as_second[second]))
+        key, affinity = hashed(f"{first} {second}"), min(7, level(4 + information))
+        items.append((key, struct.pack("<H", key >> 16 & 0xFFF8 | affinity)))
+    return hash_table(items, len(items) * 3 // 2)
 
 
 def write_lines(name: str, lines: Iterable[str]) -> None:
@@ -204,6 +251,7 @@ def write_lines(name: str, lines: Iterable[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Rebuild the word lists in src/lexicon/data.")
+    parser.add_argument("corpora", type=Path, help="the folder of the files that corpus.py names")
     parser.add_argument("--scowl", type=Path, default=Path("/usr/share/dict/scowl"))
     args = parser.parse_args()
 
@@ -228,16 +276,19 @@ def main() -> None:
     for name, count in born.items():
         if count >= 60:
             entries[name].given = level(math.log(count))
-    for rank, name in enumerate(census_surnames()[:60_000], start=1):
+    for rank, name in enumerate(census_surnames()[:50_000], start=1):
         entries[name].surname = level(15 - math.log(rank))
     for name in world_names("first"):
         entries[name].given = max(entries[name].given, 3)
     for name in world_names("last"):
         entries[name].surname = max(entries[name].surname, 3)
-    for word in folded_words(w for w, p in probability.items() if p > -16.5 and w.isascii()):
-        entries[word].flags |= 0
+    for word in folded_words(w for w, p in probability.items() if p > -16 and w.isascii()):
+        entries.setdefault(word, Entry())
+    add_resemblance(entries, args.corpora)
 
-    numbers = {path: number for number, path in enumerate(sorted(set(clusters.values())))}
+    # A cluster is a path in a tree, read from its lowest bit. In that order, near numbers are kin.
+    paths = sorted(set(clusters.values()), key=lambda path: f"{int(path):b}"[::-1])
+    numbers = {path: number for number, path in enumerate(paths)}
     for word, entry in entries.items():
         add_usage(word, entry, probability)
         entry.lower_cluster = numbers[clusters.get(word, 0)]
@@ -245,7 +296,8 @@ def main() -> None:
 
     write_lines("ordinary.txt", sorted(ordinary))
     write_lines("short-forms.txt", short_forms())
-    (OUT / "words.bin").write_bytes(hash_table(entries))
+    (OUT / "words.bin").write_bytes(word_table(entries))
+    (OUT / "pairs.bin").write_bytes(pair_table())
     print(f"{len(english)} English and {len(ordinary)} ordinary words, {len(entries)} in all")
 
 

@@ -17,13 +17,9 @@ pub struct Entry([u8; 8]);
 impl Entry {
     /// The entry of a folded word. It is empty if no list has the word.
     pub fn of(word: impl AsRef<[u8]>) -> Self {
-        let fnv1a = word.as_ref().iter().fold(0xcbf2_9ce4_8422_2325, |state: u64, &byte| {
-            (state ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
-        });
-        let mixed = fnv1a.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let fingerprint = (mixed as u32 | 1).to_le_bytes();
-        let home = ((mixed >> 32) * SLOTS.len() as u64) >> 32;
-        let (before, after) = SLOTS.split_at(home as usize);
+        let hash = hash([word.as_ref()]);
+        let fingerprint = (hash as u32 | 1).to_le_bytes();
+        let (before, after) = SLOTS.split_at(home(hash, SLOTS.len()));
         for &[a, b, c, d, ref facts @ ..] in after.iter().chain(before) {
             if [a, b, c, d] == fingerprint {
                 return Self(*facts);
@@ -53,6 +49,34 @@ impl Entry {
         self.0[0] & TECHNICAL != 0
     }
 
+    pub fn is_english(self) -> bool {
+        self.0[0] & (DICTIONARY | ENGLISH) != 0
+    }
+
+    /// Whether it is among the commonest words of English.
+    pub fn is_common_english(self) -> bool {
+        self.0[0] & ENGLISH != 0
+    }
+
+    /// Whether it is one of the few words that hold every English sentence together.
+    pub fn is_function_word(self) -> bool {
+        self.frequency() >= 13 && self.given() < 8
+    }
+
+    /// Whether it is a function word of another language.
+    pub fn is_foreign(self) -> bool {
+        self.0[0] & FOREIGN != 0
+    }
+
+    /// Its vote on the language of a text: 1 against English, -1 for it, or 0.
+    pub fn leans_foreign(self) -> isize {
+        match (self.is_foreign(), self.is_common_english()) {
+            (true, false) => (self.given() < 7).into(),
+            (false, true) => -isize::from(self.frequency() >= 10),
+            _ => 0,
+        }
+    }
+
     /// How common it is as a given name.
     pub fn given(self) -> u8 {
         self.0[1] >> 4
@@ -62,6 +86,60 @@ impl Entry {
     pub fn surname(self) -> u8 {
         self.0[1] & 15
     }
+
+    /// How common it is in English text. Each level is about 2.7 times the one below.
+    pub fn frequency(self) -> u8 {
+        self.0[2] >> 4
+    }
+
+    /// How often it is written with a capital. At 8, as often as without.
+    pub fn titled(self) -> u8 {
+        self.0[2] & 15
+    }
+
+    /// How often it is written all in capitals, on the same scale.
+    pub fn shouted(self) -> u8 {
+        self.0[3] >> 4
+    }
+
+    /// How much it is used as people's names are.
+    pub fn personal(self) -> u8 {
+        self.0[3] & 15
+    }
+
+    /// How much it is used as the names of places, companies and products are.
+    pub fn impersonal(self) -> u8 {
+        self.0[5] >> 4
+    }
+
+    /// Which of 1,000 groups of words that are used alike it falls in, when in lower case.
+    /// Groups with near numbers are alike too.
+    pub fn lower_cluster(self) -> u16 {
+        u16::from_le_bytes([self.0[4], self.0[5] & 15])
+    }
+
+    /// The same, when it has a capital.
+    pub fn title_cluster(self) -> u16 {
+        u16::from_le_bytes([self.0[6], self.0[7]])
+    }
+
+    /// A bit for each list that has it.
+    pub fn lists(self) -> u8 {
+        self.0[0]
+    }
+}
+
+/// FNV-1a, which is as easy to write in the script that builds the tables, then mixed.
+pub fn hash<const N: usize>(pieces: [&[u8]; N]) -> u64 {
+    let step = |state: u64, byte: &u8| (state ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3);
+    let fnv1a =
+        pieces.iter().fold(0xcbf2_9ce4_8422_2325, |state, piece| piece.iter().fold(state, step));
+    fnv1a.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+/// The slot at which the search for `hash` begins.
+pub fn home(hash: u64, slots: usize) -> usize {
+    (((hash >> 32) * slots as u64) >> 32) as usize
 }
 
 #[cfg(test)]

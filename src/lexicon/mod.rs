@@ -6,12 +6,13 @@
 
 mod entry;
 pub mod letters;
+mod pairs;
 
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
-pub use entry::Entry;
+pub use self::{entry::Entry, pairs::affinity};
 
 const ORDINARY: &str = include_str!("data/ordinary.txt");
 const SHORT_FORMS: &str = include_str!("data/short-forms.txt");

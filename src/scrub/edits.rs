@@ -15,6 +15,10 @@ impl Edits {
         self.0.push((place, token));
     }
 
+    pub fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     pub fn first_start(&self) -> Option<usize> {
         self.0.iter().map(|(place, _)| place.start).min()
     }

@@ -28,6 +28,15 @@ pub fn is_alphanumeric(byte: u8) -> bool {
     is_letter(byte) || byte.is_ascii_digit()
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Case {
+    Lower,
+    /// A capital, then only lower case.
+    Title,
+    Upper,
+    Mixed,
+}
+
 #[derive(Clone)]
 pub struct Folded<'a> {
     pub source: &'a str,
@@ -36,13 +45,17 @@ pub struct Folded<'a> {
     cases: Cow<'a, [u8]>,
     /// Where in `source` each byte comes from. Empty if every byte kept its place.
     origins: Vec<usize>,
+    /// The places of the domains in link tokens, in order.
+    domains: Vec<Range<usize>>,
+    /// The places of code spans and code blocks, in order.
+    code: Vec<Range<usize>>,
 }
 
 impl<'a> Folded<'a> {
     pub fn new(source: &'a str) -> Self {
         if source.is_ascii() {
             let bytes = source.bytes().map(fold_ascii).collect();
-            return Self { source, bytes, cases: source.as_bytes().into(), origins: Vec::new() };
+            return Self::from_parts(source, bytes, source.as_bytes().into(), Vec::new());
         }
         let mut folder = Folder::new(source);
         let mut at = 0;
@@ -56,6 +69,15 @@ impl<'a> Folded<'a> {
         folder.finish()
     }
 
+    fn from_parts(
+        source: &'a str,
+        bytes: Vec<u8>,
+        cases: Cow<'a, [u8]>,
+        origins: Vec<usize>,
+    ) -> Self {
+        Self { code: code_spans(&bytes), source, bytes, cases, origins, domains: Vec::new() }
+    }
+
     /// Hides the source's tokens, but for a link's domain, which may hold a name.
     pub fn without_tokens(mut self) -> Self {
         for (place, token) in Token::find_all(self.source) {
@@ -63,6 +85,9 @@ impl<'a> Folded<'a> {
                 Token::Link(Some(domain)) => place.end - 1 - domain.len()..place.end - 1,
                 _ => place.end..place.end,
             };
+            if !shown.is_empty() {
+                self.domains.push(self.place_of(shown.start)..self.place_of(shown.end));
+            }
             for hidden in [place.start..shown.start, shown.end..place.end] {
                 let hidden = self.place_of(hidden.start)..self.place_of(hidden.end);
                 self.bytes[hidden].fill(BARRIER);
@@ -73,6 +98,33 @@ impl<'a> Folded<'a> {
 
     pub fn is_capital(&self, at: usize) -> bool {
         self.cases[at].is_ascii_uppercase()
+    }
+
+    /// How the word at `place` was typed.
+    #[inline]
+    pub fn case(&self, place: Range<usize>) -> Case {
+        let cases = &self.cases[place.clone()];
+        // Only capitals lack this bit, and most words have none.
+        if cases.iter().fold(0x20, |all, case| all & case) != 0 {
+            return Case::Lower;
+        }
+        let capitals = cases.iter().filter(|case| case.is_ascii_uppercase()).count();
+        // One capital may have folded to several bytes.
+        let origins = self.origins.get(place).unwrap_or(&[0]);
+        let first_letter = origins.iter().take_while(|&&origin| origin == origins[0]).count();
+        match cases[0].is_ascii_uppercase() {
+            true if capitals == cases.len() => Case::Upper,
+            true if capitals <= first_letter => Case::Title,
+            _ => Case::Mixed,
+        }
+    }
+
+    pub fn is_in_domain(&self, at: usize) -> bool {
+        any_contains(&self.domains, at)
+    }
+
+    pub fn is_in_code(&self, at: usize) -> bool {
+        any_contains(&self.code, at)
     }
 
     /// The part of the source that folded into `place`, with any accents that trail it.
@@ -88,6 +140,17 @@ impl<'a> Folded<'a> {
     fn place_of(&self, origin: usize) -> usize {
         if self.origins.is_empty() { origin } else { self.origins.partition_point(|&o| o < origin) }
     }
+}
+
+/// What stands between one run of backticks and the next.
+fn code_spans(bytes: &[u8]) -> Vec<Range<usize>> {
+    let mut runs = memchr::memchr_iter(b'`', bytes).filter(|&at| !bytes[..at].ends_with(b"`"));
+    std::iter::from_fn(|| Some(runs.next()?..runs.next()?)).collect()
+}
+
+fn any_contains(places: &[Range<usize>], at: usize) -> bool {
+    let next = places.partition_point(|place| place.end <= at);
+    places.get(next).is_some_and(|place| place.start <= at)
 }
 
 /// Builds a [`Folded`] from characters, which need not be exactly those of the source.
@@ -131,7 +194,7 @@ impl<'a> Folder<'a> {
 
     pub fn finish(self) -> Folded<'a> {
         let Self { source, bytes, cases, origins, .. } = self;
-        Folded { source, bytes, cases: cases.into(), origins }
+        Folded::from_parts(source, bytes, cases.into(), origins)
     }
 
     /// Adds the source's ASCII from `start` on in one go, and returns where it ends.

@@ -22,6 +22,23 @@ const SLACK: &[&str] = &[
     "slackb.com",
 ];
 
+/// Whoever holds one of their links can often join the meeting or open the document.
+#[rustfmt::skip]
+const OPEN_TO_HOLDER: &[&str] = &[
+    "zoom.us", "zoom.com", "zoomgov.com", "meet.google.com", "teams.microsoft.com", "teams.live.com",
+    "webex.com", "whereby.com", "meet.jit.si", "gotomeeting.com", "meet.goto.com", "chime.aws",
+    "docs.google.com", "drive.google.com", "calendar.google.com", "forms.gle", "photos.app.goo.gl",
+    "sharepoint.com", "1drv.ms", "onedrive.live.com", "dropbox.com", "box.com", "icloud.com",
+    "wetransfer.com", "we.tl", "notion.so", "notion.site", "coda.io", "quip.com", "airtable.com",
+    "figma.com", "miro.com", "canva.com", "loom.com", "docusign.net", "docsend.com",
+    "discord.gg", "chat.whatsapp.com", "signal.group",
+];
+/// The same on any site, as the start of a step of the path.
+const INVITING_STEPS: &[&str] = &["invit", "joinchat", "reset", "verify", "magic", "webhook"];
+/// The same, as the end of a parameter's name.
+const SIGNING_PARAMETERS: &[&str] =
+    &["sig", "signature", "token", "key", "code", "pwd", "password", "secret", "auth", "invite"];
+
 #[derive(Debug, PartialEq, Eq)]
 pub enum Link {
     /// `mailto:`, with the address.
@@ -45,8 +62,13 @@ impl Link {
         let Some(Host::Domain(host)) = url.host() else { return Self::Hidden(None) };
         let host = host.trim_end_matches('.').to_ascii_lowercase();
         let is_kept = keep_links.iter().any(|domain| domain == "*" || is_within(&host, domain));
-        if is_kept && !SLACK.iter().any(|domain| is_within(&host, domain)) {
-            return Self::Kept(address.to_owned());
+        let is_barred = || {
+            SLACK.iter().chain(OPEN_TO_HOLDER).any(|domain| is_within(&host, domain))
+                || grants_access(&url)
+        };
+        if is_kept && !is_barred() {
+            // An encoded email address is still an address.
+            return Self::Kept(address.replace("%40", "@"));
         }
         Self::Hidden(registrable_domain(&host).map(str::to_owned))
     }
@@ -80,6 +102,20 @@ fn parse(address: &str) -> Option<Url> {
         !scheme.contains(['/', '?']) && (!scheme.contains('.') || rest.starts_with("//"))
     });
     if has_scheme { Url::parse(address) } else { Url::parse(&format!("http://{address}")) }.ok()
+}
+
+fn grants_access(url: &Url) -> bool {
+    let path = url.path().to_ascii_lowercase();
+    // The last step alone is a page about the subject: `/docs/webhooks`.
+    let mut leading = path.trim_end_matches('/').rsplit('/').skip(1);
+    let invites = |step: &str| {
+        ["join", "share"].contains(&step) || INVITING_STEPS.iter().any(|s| step.starts_with(s))
+    };
+    let parameters = [url.query(), url.fragment()].into_iter().flatten().flat_map(|p| p.split('&'));
+    let mut names =
+        parameters.filter_map(|pair| Some(pair.split_once('=')?.0.to_ascii_lowercase()));
+    leading.any(invites)
+        || names.any(|name| SIGNING_PARAMETERS.iter().any(|end| name.ends_with(end)))
 }
 
 fn is_within(host: &str, domain: &str) -> bool {
@@ -129,6 +165,21 @@ mod tests {
         assert!(kept("https://docs.example.com/a", "example.com"));
         assert!(!kept("https://badexample.com/a", "example.com"));
         assert!(!kept("https://acme.slack.com/archives/C1/p2", "*"));
+    }
+
+    #[test]
+    fn a_link_that_grants_access_is_never_kept() {
+        let kept = |address| matches!(Link::new(address, &["*".into()]), Link::Kept(_));
+        for address in [
+            "https://acme.zoom.us/j/81234567890",
+            "https://docs.google.com/document/d/1abc/edit",
+            "https://app.example.com/invite/8f3k2",
+            "https://bucket.example.com/a.csv?X-Amz-Signature=12ab",
+            "https://example.com/cb#access_token=12ab",
+        ] {
+            assert!(!kept(address), "{address}");
+        }
+        assert!(kept("https://example.com/docs/webhooks?page=2#retries"));
     }
 
     #[test]

@@ -9,7 +9,9 @@
 //!    replacement can lay a new word bare. That search covers all that the gate
 //!    checks, so the result passes the gate.
 
+mod context;
 mod detect;
+mod disguise;
 mod draft;
 mod edits;
 mod fold;
@@ -20,20 +22,24 @@ mod words;
 
 use regex::Regex;
 
-pub use self::rules::Rules;
 use self::{
+    context::Judge,
     draft::Draft,
-    edits::{Edits, PERSON},
-    fold::Folded,
-    known::Known,
-    words::{Case, Reading},
+    edits::Edits,
+    fold::{Folded, fold},
+    known::{Grade, Known, Verdict},
+    words::Reading,
 };
+pub use self::{context::samples, rules::Rules};
 use crate::{
     error::Result,
-    lexicon::letters::{self, Unspaced},
+    lexicon::{
+        Entry,
+        letters::{self, Unspaced},
+    },
     pseudonym::PersonId,
     roster::{Epoch, Roster},
-    text::{Mark, Piece, RawText, Scrubbed},
+    text::{Mark, Piece, RawText, Scrubbed, Token},
 };
 
 /// What the marks in a text refer to.
@@ -83,7 +89,12 @@ impl Scrubber {
     /// It adds only `[PERSON]`, and may drop a link's domain. Other tokens stay whole, and
     /// words that were judged then are not judged again. `None` if nothing changes.
     pub fn catch_up(&self, text: &Scrubbed, known: Epoch) -> Option<Scrubbed> {
-        let mut edits = self.find_names(text.as_str(), Some(known));
+        let (reading, mut edits) = (read(text.as_str()), Edits::default());
+        let verdicts = self.known.find(&reading, &mut edits);
+        if verdicts.iter().any(|verdict| verdict.is_newer(known)) {
+            Judge::new(&reading, &self.known, verdicts).find_newer(known, &mut edits);
+        }
+        self.find_disguised(&reading, Some(known), &mut edits);
         edits.unlink_people();
         edits.apply(text.as_str()).map(|text| self.settle(text))
     }
@@ -96,7 +107,9 @@ impl Scrubber {
         // "Willing" must not become "Will", though the gate would let that pass.
         let is_in_word = |c: char| c.is_alphabetic() && Unspaced::of(c).is_none();
         let before_word = whole[..end].trim_end_matches(is_in_word).len();
-        if whole[end..].starts_with(is_in_word) && self.known.has_word(&whole[before_word..end]) {
+        if whole[end..].starts_with(is_in_word)
+            && self.known.grade(fold(&whole[before_word..end]).as_bytes()).is_some()
+        {
             end = before_word;
         }
         loop {
@@ -113,23 +126,35 @@ impl Scrubber {
 
     fn finish(&self, draft: Draft<'_>) -> Scrubbed {
         let text = draft.finish();
-        match self.find_names(&text, None).apply(&text) {
+        let (reading, mut edits) = (read(&text), Edits::default());
+        let verdicts = self.known.find(&reading, &mut edits);
+        Judge::new(&reading, &self.known, verdicts).find_all(&mut edits);
+        self.find_disguised(&reading, None, &mut edits);
+        for handle in detect::handle::find(&reading.text) {
+            let spelling = &reading.text.bytes[handle.clone()];
+            if !self.known.keeps(spelling.strip_prefix(b"@").unwrap_or(spelling)) {
+                edits.push(reading.text.origin(handle), Token::Handle);
+            }
+        }
+        match edits.apply(&text) {
             Some(edited) => self.settle(edited),
             None => Scrubbed::new(text),
         }
     }
 
-    /// With `judged`, context is weighed only for the names learned after that epoch.
-    fn find_names(&self, text: &str, judged: Option<Epoch>) -> Edits {
-        let (reading, mut edits) = (read(text), Edits::default());
-        for (word, verdict) in self.known.find(&reading, &mut edits).into_iter().enumerate() {
-            let is_new = verdict.form.is_some_and(|form| Some(form.learned) > judged);
-            let is_word = crate::lexicon::Entry::of(reading.spelling(word)).is_only_a_word();
-            if is_new && !is_word && reading.case(word) == Case::Title {
-                edits.push(reading.origin(word..word + 1), PERSON);
+    /// With `judged`, only for names that were learned after that epoch.
+    fn find_disguised(&self, plain: &Reading<'_>, judged: Option<Epoch>, edits: &mut Edits) {
+        for reading in disguise::readings(plain) {
+            let mut found = Edits::default();
+            let verdicts = self.known.find(&reading, &mut found);
+            let is_new =
+                |verdict: &Verdict| verdict.form.is_some_and(|form| Some(form.learned) > judged);
+            if judged.is_none()
+                || verdicts.iter().any(|verdict| verdict.is_replaced && is_new(verdict))
+            {
+                edits.extend(found);
             }
         }
-        edits
     }
 
     /// Replaces what earlier replacements laid bare. Each round leaves fewer letters, so it ends.
@@ -145,9 +170,20 @@ impl Scrubber {
         }
     }
 
-    /// The search for names looks inside a link's token later. This is what it cannot see.
+    /// A domain has no spaces or capitals to go by, so a name counts at either end of a word.
     fn may_show_domain(&self, domain: &str) -> bool {
-        !self.patterns.iter().any(|pattern| pattern.is_match(domain))
+        let label = domain.split('.').next().unwrap_or_default().as_bytes();
+        let is_name = |word: &[u8]| {
+            self.known.grade(word) == Some(Grade::Certain) && !Entry::of(word).is_word()
+        };
+        let holds_name = |word: &[u8]| {
+            let mut ends = (4..word.len()).flat_map(|n| [&word[..n], &word[word.len() - n..]]);
+            self.known.grade(word) >= Some(Grade::Doubtful) && word.len() > 2
+                || Entry::of(word).is_unknown()
+                    && (context::is_glued_name(word) || ends.any(is_name))
+        };
+        !words::atoms(label).any(|word| holds_name(&label[word]))
+            && !self.patterns.iter().any(|pattern| pattern.is_match(domain))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fold::{BARRIER, Folded, JOINT, is_alphanumeric, is_letter};
+use super::fold::{BARRIER, Case, Folded, JOINT, is_alphanumeric, is_letter};
 use crate::lexicon::letters::Unspaced;
 
 const UUID_LENGTH: usize = 36;
@@ -13,15 +13,13 @@ pub struct Word {
     pub end: usize,
     /// No token or hash stands between this word and the one before, so a name may span both.
     pub follows: bool,
+    pub case: Case,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Case {
-    Lower,
-    /// A capital, then only lower case.
-    Title,
-    Upper,
-    Mixed,
+impl Word {
+    fn new(text: &Folded<'_>, place: Range<usize>, follows: bool) -> Self {
+        Self { start: place.start, end: place.end, follows, case: text.case(place) }
+    }
 }
 
 /// A text, folded and split.
@@ -50,7 +48,9 @@ impl<'a> Reading<'a> {
             let (run, has_digit) = (&bytes[start..at], letters_end < at);
             let is_code = match has_digit {
                 true => run.len() >= 6 || !run.iter().all(u8::is_ascii_digit),
-                false => run.len() >= 4 && (start..at).all(|i| text.is_capital(i)),
+                false => {
+                    text.is_capital(start) && run.len() >= 4 && text.case(start..at) == Case::Upper
+                }
             };
             if is_code {
                 codes.push(start..at);
@@ -61,11 +61,11 @@ impl<'a> Reading<'a> {
                 follows = false;
             } else if has_digit {
                 for word in atoms(run).filter(|atom| is_letter(run[atom.start])) {
-                    words.push(Word { start: start + word.start, end: start + word.end, follows });
+                    words.push(Word::new(&text, start + word.start..start + word.end, follows));
                     follows = true;
                 }
             } else {
-                words.push(Word { start, end: at, follows });
+                words.push(Word::new(&text, start..at, follows));
                 follows = true;
             }
         }
@@ -77,7 +77,7 @@ impl<'a> Reading<'a> {
         let mut previous_end = 0;
         let words = atoms(&text.bytes).map(|Range { start, end }| {
             let gap = &text.bytes[std::mem::replace(&mut previous_end, end)..start];
-            Word { start, end, follows: !gap.contains(&BARRIER) }
+            Word::new(&text, start..end, !gap.contains(&BARRIER))
         });
         Self { words: words.collect(), text, codes: Vec::new() }
     }
@@ -93,24 +93,18 @@ impl<'a> Reading<'a> {
         &self.text.bytes[start..end]
     }
 
+    /// Whether `word` exists, and was typed right after the one before.
+    pub fn is_joined(&self, word: usize) -> bool {
+        (1..self.words.len()).contains(&word) && self.gap_before(word) == [JOINT]
+    }
+
     /// The part of the source that these words fill.
     pub fn origin(&self, words: Range<usize>) -> Range<usize> {
         self.text.origin(self.words[words.start].start..self.words[words.end - 1].end)
     }
 
     pub fn case(&self, word: usize) -> Case {
-        let Word { start, end, .. } = self.words[word];
-        let capitals = (start..end).filter(|&at| self.text.is_capital(at)).count();
-        if capitals == 0 {
-            return Case::Lower;
-        }
-        let first_letter = self.text.origin(start..start + 1);
-        let is_in_first = |at: &usize| self.text.origin(*at..at + 1) == first_letter;
-        match self.text.is_capital(start) {
-            true if capitals == end - start => Case::Upper,
-            true if capitals <= (start..end).take_while(is_in_first).count() => Case::Title,
-            _ => Case::Mixed,
-        }
+        self.words[word].case
     }
 
     /// Whether a word or a comma comes before on the same line, so that grammar asks for no capital.

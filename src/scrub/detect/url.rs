@@ -20,6 +20,12 @@ static URL: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+pub fn has_www(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    memchr::memchr_iter(b'.', bytes)
+        .any(|dot| bytes[dot.saturating_sub(3)..dot].eq_ignore_ascii_case(b"www"))
+}
+
 pub fn find(text: &str, finds: &mut Finds) {
     for link in URL.find_iter(text) {
         let address = without_trailing_punctuation(link.as_str());

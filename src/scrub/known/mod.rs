@@ -11,20 +11,29 @@ mod variants;
 
 use std::ops::Range;
 
-pub use self::forms::{Form, Grade};
+use foldhash::HashSet;
+
 use self::{
     accounts::Accounts,
     forms::Forms,
     phrases::{Phrases, Symbol, Vocabulary},
     terms::Terms,
 };
+pub use self::{
+    forms::{Form, Grade},
+    variants::digraph,
+};
 use super::{
     Rules,
     edits::{Edits, PERSON},
-    fold::{JOINT, fold},
-    words::{Case, Reading},
+    fold::{Case, JOINT},
+    words::Reading,
 };
-use crate::{error::Result, roster::Roster, text::Token};
+use crate::{
+    error::Result,
+    roster::{Epoch, Roster},
+    text::Token,
+};
 
 pub struct Known {
     vocabulary: Vocabulary,
@@ -32,6 +41,7 @@ pub struct Known {
     phrases: Phrases<Form>,
     pub accounts: Accounts,
     terms: Terms,
+    kept: HashSet<Box<[u8]>>,
 }
 
 /// What the roster says of one word of a text.
@@ -40,6 +50,15 @@ pub struct Verdict {
     /// The name that this word is, or is a character of.
     pub form: Option<Form>,
     pub is_replaced: bool,
+    /// It is replaced as part of a name of several words.
+    pub is_in_phrase: bool,
+}
+
+impl Verdict {
+    /// Whether the word became a name after `epoch`, and has yet to be judged as one.
+    pub fn is_newer(self, epoch: Epoch) -> bool {
+        !self.is_replaced && self.form.is_some_and(|form| form.learned > epoch)
+    }
 }
 
 impl Known {
@@ -52,6 +71,7 @@ impl Known {
             phrases: Phrases::new(forms.phrases)?,
             vocabulary: forms.vocabulary,
             words: forms.words,
+            kept: forms.kept,
             accounts: Accounts::new(roster, rules),
             terms: Terms::new(&rules.redact_terms)?,
         })
@@ -72,7 +92,7 @@ impl Known {
                 }
                 Grade::Possible => false,
             });
-            Verdict { form, is_replaced }
+            Verdict { form, is_replaced, is_in_phrase: false }
         };
         let mut verdicts: Vec<Verdict> = symbols.iter().enumerate().map(judge).collect();
         self.find_phrases(reading, &symbols, &mut verdicts, edits);
@@ -82,9 +102,14 @@ impl Known {
         verdicts
     }
 
-    /// Whether `word` is a form of any known name.
-    pub fn has_word(&self, word: &str) -> bool {
-        self.vocabulary.get(fold(word).as_bytes()).and_then(|symbol| self.form(symbol)).is_some()
+    /// How sure it is that a folded word is a known name.
+    pub fn grade(&self, word: &[u8]) -> Option<Grade> {
+        self.form(self.vocabulary.get(word)?).map(|form| form.grade)
+    }
+
+    /// Whether the owner keeps this folded word.
+    pub fn keeps(&self, word: &[u8]) -> bool {
+        self.kept.contains(word)
     }
 
     fn form(&self, symbol: Symbol) -> Option<Form> {
@@ -110,7 +135,7 @@ impl Known {
         }
         let mut phrases_at = vec![0_u32; verdicts.len()];
         for word in found.iter().flat_map(|(words, _)| words.clone()) {
-            verdicts[word].is_replaced = true;
+            verdicts[word] = Verdict { is_replaced: true, is_in_phrase: true, ..verdicts[word] };
             phrases_at[word] += 1;
         }
         for (words, form) in found {
@@ -127,7 +152,10 @@ impl Known {
             let is_whole = !extends(words.start.wrapping_sub(1), words.start)
                 && !extends(words.end, words.end);
             if is_one_name {
-                let owner = form.owner.filter(|_| is_whole);
+                // AnnLee is glued, like annlee.
+                let is_glued =
+                    reading.is_joined(words.start + 1) && reading.spelling(words.start).is_ascii();
+                let owner = form.owner.filter(|_| is_whole && !is_glued);
                 edits.push(name_place(reading, words), Token::Person(owner));
             }
         }
