@@ -24,8 +24,9 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-import corpus
 import pyarrow.parquet  # type: ignore[import-untyped]
+
+import corpus
 import resemblance
 
 HERE = Path(__file__).resolve().parent

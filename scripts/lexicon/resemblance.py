@@ -6,10 +6,11 @@ vectors know both, but are far too large to ship. This boils them down to two nu
 
 import zlib
 
-import corpus
 import numpy as np
 import spacy
 from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
+
+import corpus
 
 FOLDS = 5
 

@@ -20,12 +20,13 @@ from itertools import accumulate
 from pathlib import Path
 from string import ascii_lowercase
 
-import build
-import corpus
 import numpy as np
-from corpus import PERSON, UNLABELLED, WORD, Piece, Post
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix  # type: ignore[import-untyped]
+
+import build
+import corpus
+from corpus import PERSON, UNLABELLED, WORD, Piece, Post
 
 ROOT = build.HERE.parents[1]
 ROWS, WIDTH = 1 << 15, 16
