@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
-# Runs the tests that need a real nginx, a real keychain or a real full disk.
+# Runs the tests that need a real nginx, bucket, keychain or full disk.
 #
-# Installs what is missing with apt-get. Everything else lives in a temporary folder, listens on
-# loopback only, and ends with this script. (On a desktop, Debian starts an nginx of its own on
-# installing it, which the tests do not use.) Arguments go to the test program.
+# Installs what is missing with apt-get, and with micromamba and npm under target/. Everything else
+# lives in a temporary folder, listens on loopback only, and ends with this script. (On a desktop,
+# Debian starts an nginx of its own on installing it, which the tests do not use.) Arguments go to
+# the test program.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PATH:/usr/sbin
+source scripts/bucket-servers.sh
 
 start_nginx() {
   local folder=$scratch/nginx port
@@ -57,7 +59,8 @@ clean_up() {
 }
 
 if [[ -z ${TEST_SERVERS_ISOLATED:-} ]]; then
-  scripts/apt-install.sh nginx openssl dbus-daemon gnome-keyring libglib2.0-bin libsecret-tools
+  scripts/apt-install.sh nginx openssl curl dbus-daemon gnome-keyring libglib2.0-bin libsecret-tools
+  install_bucket_tools
   cargo test --test cli --no-run
   # A mount table and a session bus of its own keep the script away from the developer's.
   export TEST_SERVERS_ISOLATED=1
@@ -67,6 +70,7 @@ fi
 scratch=$(mktemp -d)
 trap clean_up EXIT
 start_nginx
+start_buckets
 start_keychain
 mount_small_disk
 # One at a time, because they share the keychain and the disk.

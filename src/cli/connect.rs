@@ -15,7 +15,7 @@ use crate::{
 
 const EXAMPLES: &str = "Examples:
   datayield connect slack -o token=env:SLACK_BOT_TOKEN
-  datayield connect slack-export -o path=export.zip -o excludeChannels=hr,legal --to https://example.com/in
+  datayield connect slack-export -o path=export.zip -o excludeChannels=hr,legal --to s3://bucket/prefix
 
 Options (lists take commas; a secret is env:VAR, file:PATH or prompt):
   source    token, path, export, threadLookbackDays, sweepCalls, apiUrl
@@ -23,7 +23,13 @@ Options (lists take commas; a secret is env:VAR, file:PATH or prompt):
             excludePersonalDomains, excludeMatching
   text      text, maxBodyLength, keepLinks, extraNames, keepWords, strictNames,
             redactTerms, redactPatterns
-  secrets   key, uploadToken";
+  secrets   key, uploadToken, bucketCredentials, instanceCredentials
+
+A bucket's credentials are found where its cloud's own tools look:
+  s3://     AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE; AWS_REGION, AWS_ENDPOINT_URL
+  gs://     GOOGLE_APPLICATION_CREDENTIALS, or gcloud's default file
+  az://     AZURE_STORAGE_CONNECTION_STRING, or AZURE_STORAGE_ACCOUNT with
+            AZURE_STORAGE_KEY or AZURE_STORAGE_SAS_TOKEN";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -35,7 +41,7 @@ pub struct Args {
     /// The connection's name [default: the connector's]
     #[arg(long)]
     name: Option<String>,
-    /// A folder or an https:// address [default: ./datayield-out]
+    /// A folder, or an https://, s3://, gs:// or az:// address [default: ./datayield-out]
     #[arg(long, value_name = "DEST")]
     to: Option<String>,
 }

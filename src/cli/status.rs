@@ -67,7 +67,7 @@ fn show(connection: &Connection) -> Result<()> {
 
 pub fn show_setup(Connection { saved, .. }: &Connection) -> Result<()> {
     section("Source", [saved.connector]);
-    section("Destination", [saved.address()?.describe(&saved.name)]);
+    section("Destination", [saved.describe_destination()?]);
     section(
         "Options",
         saved.describe_options().iter().map(|(option, value)| format!("{option} = {value}")),

@@ -65,7 +65,9 @@ pub fn connect(home: &Home, request: &Request, observer: &dyn Observer) -> Resul
     saved.save(&store)?;
     store.note_channels(&survey.channels)?;
     transaction.commit()?;
-    for (reference, slot) in cleared {
+    // A secret that was cleared and found anew has the same place in the keychain.
+    for (reference, slot) in cleared.into_iter().filter(|(_, slot)| !saved.has_secret(slot.option))
+    {
         reference.remove(&slot);
     }
 
@@ -89,11 +91,8 @@ fn apply(request: &Request, saved: &mut Saved) -> Result<Vec<(Reference, Slot)>>
             format!("Use `connect {}` to change it, or choose another --name.", saved.connector),
         ));
     }
-    if request.destination.is_some() || saved.destination.is_empty() {
-        saved.destination =
-            Address::parse(request.destination.as_deref().unwrap_or(DEFAULT_DESTINATION))?
-                .to_string();
-    }
+    let default = saved.destination.is_empty().then_some(DEFAULT_DESTINATION);
+    let address = request.destination.as_deref().or(default).map(Address::parse).transpose()?;
     let mut cleared = Vec::new();
     for (index, change @ Change { option, form, value }) in request.changes.iter().enumerate() {
         change.check_applies_to(saved.connector)?;
@@ -126,6 +125,7 @@ fn apply(request: &Request, saved: &mut Saved) -> Result<Vec<(Reference, Slot)>>
         };
         saved.options.insert((*option).to_owned(), kept);
     }
+    cleared.extend(saved.settle_destination(address)?);
     if saved.connector == Connector::Slack && !saved.has_secret("token") && stdin().is_terminal() {
         saved.given.insert("token", Given::read("token", PROMPT)?);
     }

@@ -1,6 +1,7 @@
 //! A connection: a source, the owner's options, a destination, and their store.
 
 mod connect;
+mod delivery;
 mod name_list;
 mod options;
 mod saved;
@@ -13,7 +14,9 @@ use std::{fs, path::PathBuf};
 pub use connect::{Connected, DEFAULT_DESTINATION, Request, connect};
 pub use options::{Change, Connector};
 pub use saved::Saved;
+pub(crate) use secret::tidy;
 pub use settings::Settings;
+pub(crate) use values::read_file;
 
 use crate::{
     error::{Error, OnDisk, Result},

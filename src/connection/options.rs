@@ -35,7 +35,7 @@ pub enum Form {
     Secret,
 }
 
-pub const OPTIONS: [(&str, Form); 25] = [
+pub const OPTIONS: [(&str, Form); 27] = [
     ("token", Form::Secret),
     ("path", Form::Path),
     ("export", Form::Path),
@@ -60,6 +60,8 @@ pub const OPTIONS: [(&str, Form); 25] = [
     ("format", Form::Plain),
     ("key", Form::Secret),
     ("uploadToken", Form::Secret),
+    ("bucketCredentials", Form::Secret),
+    ("instanceCredentials", Form::Plain),
     ("apiUrl", Form::Plain),
 ];
 

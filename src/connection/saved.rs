@@ -1,4 +1,4 @@
-//! What `connect` saves, and how the key, the source and the destination are opened from it.
+//! What `connect` saves, and how the key and the source are opened from it.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ use super::{
     secret::{Given, Reference, Slot},
 };
 use crate::{
-    destination::{Address, Destination},
+    destination::{Destination, Site},
     error::{Error, Result},
     home::Name,
     progress::Observer,
@@ -36,11 +36,14 @@ pub struct Saved {
     /// Keeps the keychain entries of two data folders apart.
     id: String,
     pub connector: Connector,
+    /// The destination's identity, which [`Saved::address`] reads.
     pub destination: String,
+    /// For a bucket.
+    pub site: Option<Site>,
     pub selection: Selection,
     pub(super) options: BTreeMap<String, String>,
     pub(super) workspace: Option<String>,
-    secrets: BTreeMap<String, Reference>,
+    pub(super) secrets: BTreeMap<String, Reference>,
     pub(super) key: Option<KeyRecord>,
     /// Secrets that `connect` is trying out.
     #[serde(skip)]
@@ -63,6 +66,7 @@ impl Saved {
             id: random_hex::<8>()?,
             connector,
             destination,
+            site: None,
             selection,
             options,
             workspace,
@@ -209,17 +213,6 @@ impl Saved {
         )
     }
 
-    pub fn address(&self) -> Result<Address> {
-        Address::parse(&self.destination)
-    }
-
-    pub fn open_destination<'a>(&self, observer: &'a dyn Observer) -> Result<Destination<'a>> {
-        let address = self.address()?;
-        let token =
-            if matches!(address, Address::Https(_)) { self.secret("uploadToken")? } else { None };
-        Destination::open(&address, &self.name, token.as_ref(), observer)
-    }
-
     /// Rows under another key would be mixed with ours, and no reader could tell them apart.
     pub fn check_no_foreign_runs(
         &self,
@@ -263,7 +256,7 @@ impl Saved {
         saved.filter(|(reference, slot)| !reference.remove(slot)).count() == 0
     }
 
-    fn secret(&self, option: &'static str) -> Result<Option<SecretString>> {
+    pub(super) fn secret(&self, option: &'static str) -> Result<Option<SecretString>> {
         match self.given.get(option) {
             Some(given) => Ok(Some(given.value.clone())),
             None => self

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::values::read_file;
 use crate::{
-    destination::absolute,
+    destination::{Cloud, Lookup, absolute},
     error::{Error, Result},
     text::printable,
 };
@@ -35,6 +35,8 @@ enum Origin {
     Env(String),
     File(PathBuf),
     Typed,
+    /// Found rather than given: a place where a cloud's users keep their credentials.
+    Cloud(Lookup),
 }
 
 /// One secret's place in the keychain.
@@ -74,11 +76,16 @@ impl Given {
             Origin::Typed if typed == PROMPT => prompt(option)?,
             Origin::Typed => Some(typed.into()),
             Origin::File(path) => tidy(&read_file(path, option)?),
-            Origin::Env(_) => origin.read(option)?,
+            Origin::Env(_) | Origin::Cloud(_) => origin.read(option)?,
         };
         let value = value
             .ok_or_else(|| Error::usage(origin.absence(option), "Set it, and run this again."))?;
         Ok(Self { origin, value })
+    }
+
+    pub fn find_for(cloud: Cloud) -> Result<Self> {
+        let (place, value) = Lookup::first(cloud)?;
+        Ok(Self { origin: Origin::Cloud(place), value })
     }
 
     pub fn save(&self, slot: &Slot) -> Result<Reference> {
@@ -111,12 +118,22 @@ impl Reference {
         )
     }
 
+    /// Whether `connect` found it by itself.
+    pub fn was_found(&self) -> bool {
+        matches!(self.origin, Origin::Cloud(_))
+    }
+
     /// Why a run that has none of the shell's variables could not resolve this, and the remedy.
     pub fn out_of_reach(&self, option: &str, has_keychain: bool) -> Option<Error> {
         let place = match &self.origin {
             _ if self.is_in_keychain && has_keychain => return None,
             Origin::File(path) if path.exists() => return None,
             Origin::File(_) => "a file that is gone".to_owned(),
+            Origin::Cloud(place) if place.needs_shell() => {
+                format!("{place}, which a scheduled run lacks")
+            }
+            Origin::Cloud(place) if matches!(place.read(), Ok(Some(_))) => return None,
+            Origin::Cloud(place) => format!("{place}, which no longer holds them"),
             Origin::Env(name) => format!("the variable {name}, which a scheduled run lacks"),
             Origin::Typed => "the system keychain, which the scheduled run cannot open".to_owned(),
         };
@@ -139,6 +156,7 @@ impl Reference {
         let origin = match &self.origin {
             Origin::Env(name) => format!("env:{name}"),
             Origin::File(path) => printable(&format!("file:{}", path.display())),
+            Origin::Cloud(place) => place.to_string(),
             Origin::Typed => return "in the system keychain".to_owned(),
         };
         if self.is_in_keychain {
@@ -154,6 +172,7 @@ impl Origin {
         Ok(match self {
             Self::Env(name) => std::env::var(name).ok().and_then(|value| tidy(&value)),
             Self::File(path) if path.exists() => tidy(&read_file(path, option)?),
+            Self::Cloud(place) => place.read()?,
             Self::File(_) | Self::Typed => None,
         })
     }
@@ -167,6 +186,7 @@ impl Origin {
             Self::File(path) => {
                 printable(&format!("the file {} for `{option}` is empty or gone", path.display()))
             }
+            Self::Cloud(place) => format!("the bucket's credentials are not in {place}"),
             Self::Typed => format!("`{option}` is not at hand"),
         }
     }
@@ -179,7 +199,7 @@ impl Slot {
 }
 
 /// Editors add line ends, and `echo` on Windows keeps the quotes.
-fn tidy(value: &str) -> Option<SecretString> {
+pub fn tidy(value: &str) -> Option<SecretString> {
     let value = value.trim();
     let unquoted =
         ['"', '\''].iter().find_map(|quote| value.strip_prefix(*quote)?.strip_suffix(*quote));

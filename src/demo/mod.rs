@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fs, path::Path};
 
 use crate::{
     connection::{self, Connection, Connector, DEFAULT_DESTINATION, Locked, Request},
-    destination::{Address, Destination},
+    destination::{Access, Address, Destination},
     error::{OnDisk, Result},
     format::Manifest,
     home::Home,
@@ -44,9 +44,13 @@ pub fn run(destination: Option<&str>) -> Result<Demo> {
     };
     adopt_earlier_demos(&Connection::with_fixed_key(&home, &request, KEY)?, &address)?;
     connection::connect(&home, &request, &())?;
-    let connection = Locked::open(&home, &request.name)?;
-    let summary = sync::run(&connection, sync::Options::default(), &())?;
-    Ok(Demo { examples: examples(&connection)?, summary })
+    let demo = Locked::open(&home, &request.name).and_then(|connection| {
+        let summary = sync::run(&connection, sync::Options::default(), &())?;
+        Ok(Demo { examples: examples(&connection)?, summary })
+    });
+    // A bucket's credentials would otherwise stay in the keychain.
+    connection::disconnect(&home, &request.name)?;
+    demo
 }
 
 fn write(path: &Path, content: &str) -> Result<()> {
@@ -62,13 +66,15 @@ fn adopt_earlier_demos(
     address: &Address,
 ) -> Result<()> {
     let rules_hash = saved.settings()?.rules_hash(&saved.selection, &saved.key()?);
-    let destination = Destination::open(address, &saved.name, None, &())?;
+    let access = Access::ambient(address)?;
+    let destination = Destination::open(address, &saved.name, &access, &())?;
     for (order, run) in (1..).zip(destination.visible_runs()?.unwrap_or_default()) {
         let manifest = destination
             .get(&Manifest::path_of(&run))?
             .and_then(|bytes| serde_json::from_slice::<Manifest>(&bytes).ok());
         if let Some(manifest) = manifest.filter(|manifest| manifest.rules_hash == rules_hash) {
-            let (synced_at, destination) = (Moment::from_micros(order), address.to_string());
+            let (synced_at, destination) =
+                (Moment::from_micros(order), address.identity(access.site()));
             store.add_run(&StoredRun {
                 synced_at,
                 sync: 0,

@@ -3,13 +3,16 @@
 //! A destination takes only a [`Run`] from the outbox, writes its manifest
 //! last, and then issues the [`Receipt`] without which no run counts as sent.
 
+mod bucket;
 mod folder;
 mod https;
+mod link;
 
 use std::{collections::BTreeSet, fmt, path::PathBuf};
 
 use secrecy::SecretString;
 
+pub use self::bucket::{BucketAddress, CREDENTIALS, Cloud, Credentials, Lookup, Site};
 use crate::{
     error::{Error, OnDisk, Result},
     format::{self, Manifest},
@@ -28,17 +31,44 @@ const PROBE: &str = "_check";
 pub enum Address {
     Folder(PathBuf),
     Https(Endpoint),
+    Bucket(BucketAddress),
+}
+
+/// What opening an address takes, besides the address.
+pub enum Access {
+    Free,
+    Token(SecretString),
+    Bucket(Site, Credentials),
+}
+
+impl Access {
+    /// What this shell and this user's files offer, for those who have no connection.
+    pub fn ambient(address: &Address) -> Result<Self> {
+        let Address::Bucket(bucket) = address else { return Ok(Self::Free) };
+        let (_, secret) = Lookup::first(bucket.cloud)?;
+        Ok(Self::Bucket(Site::find(bucket, Some(&secret))?, Credentials::Secret(secret)))
+    }
+
+    pub fn site(&self) -> Option<&Site> {
+        if let Self::Bucket(site, _) = self { Some(site) } else { None }
+    }
 }
 
 impl Address {
     /// A relative path is made absolute, since later runs start elsewhere.
     pub fn parse(text: &str) -> Result<Self> {
+        // A mistyped bucket must not become a folder.
+        let start = text.trim_start();
+        let scheme = [":", "//"].iter().find_map(|end| Cloud::meant_by(start.split_once(end)?.0));
+        if let Some(cloud) = scheme {
+            return BucketAddress::parse(cloud, text).map(Self::Bucket);
+        }
         match text.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase()).as_deref() {
             Some("http" | "https") => Ok(Self::Https(Endpoint::parse(text, "the destination")?)),
             None if !text.trim().is_empty() => Ok(Self::Folder(absolute(text)?)),
             _ => Err(Error::usage(
                 "this version cannot deliver to that destination",
-                "Give a folder, or an https:// address.",
+                "Give a folder, or an address that begins with https://, s3://, gs:// or az://.",
             )),
         }
     }
@@ -48,10 +78,25 @@ impl Address {
         printable(self.below(name).to_string().trim_end_matches('/'))
     }
 
+    pub fn cloud(&self) -> Option<Cloud> {
+        if let Self::Bucket(bucket) = self { Some(bucket.cloud) } else { None }
+    }
+
+    /// Tells this place from any other, such as a bucket of the same name on another server.
+    pub fn identity(&self, site: Option<&Site>) -> String {
+        site.and_then(Site::server).map_or(self.to_string(), |server| format!("{self}#{server}"))
+    }
+
+    /// The address in an [`Address::identity`] that was made with `site`.
+    pub fn from_identity(identity: &str, site: Option<&Site>) -> Result<Self> {
+        Self::parse(site.and(identity.split_once('#')).map_or(identity, |(address, _)| address))
+    }
+
     fn below(&self, name: &Name) -> Self {
         match self {
             Self::Folder(folder) => Self::Folder(folder.join(name.as_str())),
             Self::Https(endpoint) => Self::Https(endpoint.below(name.as_str())),
+            Self::Bucket(bucket) => Self::Bucket(bucket.below(name.as_str())),
         }
     }
 }
@@ -61,6 +106,7 @@ impl fmt::Display for Address {
         match self {
             Self::Folder(folder) => folder.display().fmt(f),
             Self::Https(endpoint) => f.write_str(endpoint.as_str()),
+            Self::Bucket(bucket) => bucket.fmt(f),
         }
     }
 }
@@ -93,6 +139,10 @@ impl<'a> Upload<'a> {
             bytes: bytes.len() as u64,
             sha256: format::sha256(bytes),
         }
+    }
+
+    fn digest(&self) -> Vec<u8> {
+        hex::decode(&self.sha256).unwrap_or_default()
     }
 }
 
@@ -133,25 +183,35 @@ impl<'a> Destination<'a> {
     pub fn open(
         address: &Address,
         name: &Name,
-        token: Option<&SecretString>,
+        access: &Access,
         observer: &'a dyn Observer,
     ) -> Result<Self> {
-        Self::at(address.below(name), token, observer)
+        Self::at(address.below(name), access, observer)
     }
 
     /// Opens `DEST/NAME` for a recipient, who has no connection and so no saved secrets.
     pub fn open_published(place: &str, observer: &'a dyn Observer) -> Result<Self> {
-        Self::at(Address::parse(place)?, None, observer)
+        let place = Address::parse(place)?;
+        let access = Access::ambient(&place)?;
+        Self::at(place, &access, observer)
     }
 
-    fn at(
-        place: Address,
-        token: Option<&SecretString>,
-        observer: &'a dyn Observer,
-    ) -> Result<Self> {
-        let backend: Box<dyn Backend> = match place {
-            Address::Folder(folder) => Box::new(folder::Folder::new(folder, observer)),
-            Address::Https(endpoint) => Box::new(https::Https::new(endpoint, token, observer)?),
+    fn at(place: Address, access: &Access, observer: &'a dyn Observer) -> Result<Self> {
+        let token = if let Access::Token(token) = access { Some(token) } else { None };
+        let backend: Box<dyn Backend> = match (place, access) {
+            (Address::Folder(folder), _) => Box::new(folder::Folder::new(folder, observer)),
+            (Address::Https(endpoint), _) => {
+                Box::new(https::Https::new(endpoint, token, observer)?)
+            }
+            (Address::Bucket(address), Access::Bucket(site, credentials)) => {
+                Box::new(bucket::Bucket::new(address, site, credentials, observer)?)
+            }
+            (Address::Bucket(_), _) => {
+                return Err(Error::usage(
+                    "there are no credentials for the bucket",
+                    "Run `connect` again with --to, where the cloud's variables or files are at hand.",
+                ));
+            }
         };
         Ok(Self { backend, observer })
     }

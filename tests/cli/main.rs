@@ -4,6 +4,9 @@
 mod support;
 
 mod api;
+mod bucket_credentials;
+mod bucket_servers;
+mod buckets;
 mod calls;
 mod changes;
 mod channels;

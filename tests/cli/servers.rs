@@ -8,7 +8,7 @@ use crate::support::agent::{KEY, UPLOAD_TOKEN};
 use crate::support::slack::TOKEN;
 use crate::support::*;
 
-fn provided(variable: &str) -> String {
+pub fn provided(variable: &str) -> String {
     env::var(variable).unwrap_or_else(|_| panic!("run this with scripts/test-servers.sh"))
 }
 
@@ -27,7 +27,7 @@ fn keychain_scene() -> Scene {
 }
 
 /// How many secrets in the keychain have this value.
-fn copies_in_keychain(secret: &str) -> usize {
+pub fn copies_in_keychain(secret: &str) -> usize {
     let mut search = Command::new("secret-tool");
     search.env("DBUS_SESSION_BUS_ADDRESS", provided("TEST_KEYCHAIN_BUS"));
     let found = search.args(["search", "--all", "service", "datayield"]).output().unwrap();

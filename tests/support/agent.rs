@@ -16,6 +16,8 @@ use super::slack::TOKEN;
 
 pub const KEY: &str = "a fictional pseudonym key of 40 letters!";
 pub const UPLOAD_TOKEN: &str = "fictional-upload-token";
+/// It is valid base64, as an Azure key must be.
+pub const BUCKET_SECRET: &str = "FictionalBucketSecret000";
 /// The binary's waits pass this many times faster than real time.
 pub const CLOCK_RATE: u32 = 1000;
 /// Only a run that hangs takes this long.
@@ -161,7 +163,9 @@ impl Running {
             stdout: read_from_start(&mut ended.stdout),
             stderr: read_from_start(&mut ended.stderr),
         };
-        ["panicked", TOKEN, KEY, UPLOAD_TOKEN].into_iter().fold(outcome, Outcome::never_says)
+        ["panicked", TOKEN, KEY, UPLOAD_TOKEN, BUCKET_SECRET]
+            .into_iter()
+            .fold(outcome, Outcome::never_says)
     }
 }
 

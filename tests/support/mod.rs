@@ -5,6 +5,7 @@
 //! [`Agent`] runs the real binary, and [`Output`] reads what arrived. A [`Scene`] holds one of each.
 
 pub mod agent;
+pub mod bucket;
 pub mod busy;
 pub mod cast;
 pub mod export;
@@ -13,6 +14,7 @@ pub mod fiction;
 pub mod limiter;
 pub mod output;
 pub mod receiver;
+pub mod relay;
 pub mod render;
 pub mod scene;
 pub mod server;
