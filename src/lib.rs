@@ -28,6 +28,7 @@ pub mod outbox;
 pub mod policy;
 pub mod progress;
 pub mod pseudonym;
+mod readback;
 pub mod roster;
 pub mod scrub;
 mod seal;

@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{
     error::{OnDisk, Result},
-    format::{Counts, FileEntry, Manifest, jsonl},
+    format::{Counts, Encoder, FileEntry, FileName, Format, Manifest},
     gate::Passed,
     home,
     table::{TABLES, Table},
@@ -23,11 +23,11 @@ use crate::{
 
 /// Leaves room for the last rows within about 64 MiB.
 const FULL_PART: u64 = 60 << 20;
-const COMPRESSION_LEVEL: i32 = 3;
 
 pub struct Outbox {
     folder: PathBuf,
     run: String,
+    format: Format,
     tables: [Mutex<Parts>; TABLES.len()],
 }
 
@@ -38,6 +38,15 @@ struct Parts {
     open: Option<Part>,
 }
 
+/// What a run's manifest says beside its files.
+#[derive(Default)]
+pub struct Account {
+    pub previous: Option<String>,
+    pub replaces: Vec<String>,
+    pub rules_hash: String,
+    pub replacements: Counts,
+}
+
 /// A whole run that passed the gate, ready to deliver.
 pub struct Run {
     folder: PathBuf,
@@ -46,10 +55,11 @@ pub struct Run {
 
 impl Outbox {
     /// Whatever an earlier attempt left in `folder` is removed.
-    pub fn create(folder: &Path, run: &str) -> Result<Self> {
+    pub fn create(folder: &Path, run: &str, format: Format) -> Result<Self> {
         Self::clear(folder)?;
         home::create_private_folder(folder)?;
-        Ok(Self { folder: folder.to_owned(), run: run.to_owned(), tables: Default::default() })
+        let tables = std::array::from_fn(|_| Mutex::default());
+        Ok(Self { folder: folder.to_owned(), run: run.to_owned(), format, tables })
     }
 
     pub fn clear(folder: &Path) -> Result<()> {
@@ -61,18 +71,12 @@ impl Outbox {
         if rows.is_empty() {
             return Ok(());
         }
-        scratch.clear();
-        jsonl::encode(rows, scratch);
-        self.write_lines(rows.table(), scratch, rows.len()).on_disk("write to", &self.folder)
+        self.write(rows, scratch).on_disk("write to", &self.folder)
     }
 
     /// `None` if no row was written.
-    pub fn finish(
-        self,
-        previous: Option<String>,
-        rules_hash: &str,
-        replacements: Counts,
-    ) -> Result<Option<Run>> {
+    pub fn finish(self, account: Account) -> Result<Option<Run>> {
+        let Account { previous, replaces, rules_hash, replacements } = account;
         let mut files = Vec::new();
         for parts in self.tables {
             let Parts { closed, open } = parts.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -83,22 +87,23 @@ impl Outbox {
             format: Manifest::FORMAT,
             run: self.run,
             previous,
-            replaces: Vec::new(),
+            replaces,
             tool_version: env!("CARGO_PKG_VERSION").to_owned(),
-            rules_hash: rules_hash.to_owned(),
+            rules_hash,
             replacements,
             files,
         };
         Ok((!manifest.files.is_empty()).then_some(Run { folder: self.folder, manifest }))
     }
 
-    fn write_lines(&self, table: &'static Table, lines: &[u8], rows: usize) -> io::Result<()> {
+    fn write(&self, rows: &Passed<'_>, scratch: &mut Vec<u8>) -> io::Result<()> {
+        let (table, staged) = (rows.table(), self.format.stage(rows, scratch));
         let mut parts = self.tables[table.index()].lock().unwrap_or_else(PoisonError::into_inner);
         let mut part =
             parts.open.take().map_or_else(|| Part::create(self, table, parts.closed.len()), Ok)?;
-        part.encoder.write_all(lines)?;
-        part.rows += rows as u64;
-        if part.encoder.get_ref().bytes < FULL_PART {
+        part.encoder.write(&staged)?;
+        part.rows += rows.len() as u64;
+        if part.encoder.file().bytes < FULL_PART {
             parts.open = Some(part);
         } else {
             parts.closed.push(part.close()?);
@@ -130,22 +135,21 @@ fn place(folder: &Path, path: &str) -> PathBuf {
     folder.join(path.replace('/', "."))
 }
 
-/// One file, and one zstd frame: some readers stop after the first.
+/// One file of a table.
 struct Part {
     table: &'static Table,
     path: String,
     rows: u64,
-    encoder: zstd::Encoder<'static, Measured>,
+    encoder: Encoder<Measured>,
 }
 
 impl Part {
-    fn create(outbox: &Outbox, table: &'static Table, number: usize) -> io::Result<Self> {
-        let path = format!("{}/{}-{number:04}.{}", table.name, outbox.run, jsonl::EXTENSION);
+    fn create(outbox: &Outbox, table: &'static Table, part: usize) -> io::Result<Self> {
+        let Outbox { run, format, .. } = outbox;
+        let path = format!("{}/{}", table.name, FileName { run, part, format: *format });
         let file = home::create_private_file(&place(&outbox.folder, &path))?;
-        let encoder = zstd::Encoder::new(
-            Measured { file, bytes: 0, digest: Sha256::new() },
-            COMPRESSION_LEVEL,
-        )?;
+        let encoder =
+            Encoder::new(*format, table, Measured { file, bytes: 0, digest: Sha256::new() })?;
         Ok(Self { table, path, rows: 0, encoder })
     }
 

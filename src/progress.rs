@@ -8,6 +8,9 @@ pub enum Stage {
     Reading,
     Checking,
     Delivering,
+    Verifying,
+    Compacting,
+    Removing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -79,6 +79,9 @@ impl Observer for Bars {
                     Stage::Reading => "Reading messages",
                     Stage::Checking => "Checking for names",
                     Stage::Delivering => "Uploading",
+                    Stage::Verifying => "Reading the files back",
+                    Stage::Compacting => "Keeping the latest rows",
+                    Stage::Removing => "Removing the old files",
                 });
             }
             Event::Planned(steps) if self.bar.length().is_none() => {

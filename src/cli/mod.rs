@@ -1,6 +1,7 @@
 //! The command line: a file for each command.
 
 mod bars;
+mod compact;
 mod connect;
 mod demo;
 mod disconnect;
@@ -49,6 +50,8 @@ enum Command {
     Sync(sync::Args),
     /// Read the destination back, and check it for names and damage
     Verify(verify::Args),
+    /// Rewrite the destination to its latest rows, so that deleted and edited text is gone
+    Compact(compact::Args),
     /// Show what is shared, under which rules, where, and how the runs went
     Status(status::Args),
     /// Remove a connection, its store and its secrets
@@ -86,6 +89,7 @@ pub fn main() -> ExitCode {
         Command::Connect(args) => connect::run(args),
         Command::Sync(args) => sync::run(args, cli.verbose),
         Command::Verify(args) => verify::run(args, cli.verbose),
+        Command::Compact(args) => compact::run(args, cli.verbose),
         Command::Status(args) => status::run(args),
         Command::Disconnect(args) => disconnect::run(args),
         Command::Scrub(args) => scrub::run(args),

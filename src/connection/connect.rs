@@ -73,7 +73,8 @@ pub fn connect(home: &Home, request: &Request, observer: &dyn Observer) -> Resul
 
     let state = store.state()?;
     let has_changed = state.rules_hash != settings.rules_hash(&saved.selection, &key)
-        || state.destination != saved.destination;
+        || state.destination != saved.destination
+        || state.format != settings.format;
     let needs_full_sync = has_changed && !runs.is_empty();
     Ok(Connected {
         connection: Connection { saved, store, home: home.clone() },

@@ -20,7 +20,9 @@ pub(crate) use values::read_file;
 
 use crate::{
     error::{Error, OnDisk, Result},
+    gate::Gate,
     home::{Home, Lock, Name},
+    pseudonym::Key,
     roster::Roster,
     store::Store,
 };
@@ -72,6 +74,13 @@ impl Connection {
             roster.learn(self.saved.open_source(settings, &())?.members()?);
         }
         Ok(roster)
+    }
+
+    /// The gate, with the roster as of the last sync.
+    pub fn gate(&self, settings: &Settings, key: &Key) -> Result<Gate> {
+        let mut roster = self.store.roster(key)?;
+        settings.add_extra_names(&mut roster);
+        Gate::new(&roster, &settings.scrub)
     }
 
     pub fn store_path(&self) -> PathBuf {

@@ -8,8 +8,6 @@ use crate::{
     time::Moment,
 };
 
-pub const EXTENSION: &str = "jsonl.zst";
-
 /// `id`, `synced_at` and `deleted`, which are all that a deleted row has.
 const MARKER_WIDTH: usize = 3;
 

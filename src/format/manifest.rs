@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::FileName;
 use crate::time::Moment;
 
 /// The folder of the manifests, beside those of the tables.
@@ -58,6 +59,11 @@ impl Manifest {
 }
 
 impl FileEntry {
+    /// `None` unless the path is that of a data file in its table's folder.
+    pub fn name(&self) -> Option<FileName<'_>> {
+        FileName::parse(self.path.strip_prefix(&self.table)?.strip_prefix('/')?)
+    }
+
     pub fn describes(&self, bytes: &[u8]) -> bool {
         self.bytes == bytes.len() as u64 && self.sha256 == sha256(bytes)
     }

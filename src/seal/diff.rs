@@ -19,6 +19,12 @@ pub struct Terms {
     pub is_first_run: bool,
 }
 
+impl Terms {
+    fn has_reached(&self, entry: &Entry) -> bool {
+        (self.resend_from..=self.delivered).contains(&entry.sent_in)
+    }
+}
+
 pub type Version = [u8; 8];
 
 /// A digest of what a row is made from. The text that it ends up with is left
@@ -70,13 +76,10 @@ impl<'r, 'a> Diff<'r, 'a> {
     where
         C: IntoIterator<Item = Cell<'a>>,
     {
-        let is_current = |entry: &Entry| {
-            (self.terms.resend_from..=self.terms.delivered).contains(&entry.sent_in)
-        };
         let held = self
             .old
             .live(table, id)
-            .filter(|entry| entry.version == Some(version) && is_current(entry));
+            .filter(|entry| entry.version == Some(version) && self.terms.has_reached(entry));
         let entry =
             held.unwrap_or_else(|| self.send(table.index(), id, Some(version), origin, cells()));
         self.new.push(entry);
@@ -96,7 +99,7 @@ impl<'r, 'a> Diff<'r, 'a> {
             if self.new[..kept].binary_search_by_key(&old.key(), Entry::key).is_ok() {
                 continue;
             }
-            let is_told = old.version.is_none() && old.sent_in <= self.terms.delivered;
+            let is_told = old.version.is_none() && self.terms.has_reached(old);
             let entry = if is_told {
                 *old
             } else {

@@ -1,5 +1,7 @@
 //! The runs that have been sealed, and what became of each.
 
+use std::collections::BTreeSet;
+
 use super::{Store, SyncNumber, codec::Json};
 use crate::{destination::Receipt, error::Result, format::Manifest, time::Moment};
 
@@ -25,6 +27,17 @@ pub struct StoredRun {
     pub is_full: bool,
     pub delivery: Delivery,
     pub manifest: Manifest,
+}
+
+impl StoredRun {
+    /// Of the runs at one destination, those that a reader cannot do without. A full run
+    /// sent everything again, and so makes up for all before it.
+    pub fn needed(runs: &[Self]) -> BTreeSet<&str> {
+        let delivered: Vec<_> =
+            runs.iter().filter(|run| run.delivery == Delivery::Delivered).collect();
+        let from = delivered.iter().rposition(|run| run.is_full).unwrap_or_default();
+        delivered[from..].iter().map(|run| run.manifest.run.as_str()).collect()
+    }
 }
 
 impl Store {

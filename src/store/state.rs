@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Store;
-use crate::{error::Result, time::Moment};
+use crate::{error::Result, format::Format, time::Moment};
 
 const KEY: &str = "state";
 
@@ -17,6 +17,7 @@ pub struct State {
     pub sync: SyncNumber,
     pub rules_hash: String,
     pub destination: String,
+    pub format: Format,
     /// Copies written before this were made under other rules, and are never sent.
     pub rules_from: SyncNumber,
     /// Copies written before this are scrubbed again when they are read.

@@ -8,6 +8,7 @@
 //!
 //! A process killed at any point leaves a store from which the next goes on.
 
+pub mod compact;
 mod intake;
 mod reading;
 mod screen;
@@ -24,7 +25,7 @@ use crate::{
     error::Result,
     format::run_name,
     gate::Gate,
-    outbox::{Outbox, Run},
+    outbox::{Account, Outbox, Run},
     progress::{Event, Observer, Stage},
     pseudonym::Key,
     roster::Roster,
@@ -186,15 +187,12 @@ impl<'a> Job<'a> {
         let previous = here().rfind(|run| run.delivery != Delivery::Abandoned);
         let terms = Terms {
             sync: state.sync,
-            synced_at: runs
-                .last()
-                .map_or(Moment::START, |last| last.synced_at.next())
-                .max(Moment::now()),
+            synced_at: next_synced_at(&runs),
             resend_from: if self.options.is_full { state.sync } else { state.resend_from },
             delivered: previous.map_or(0, |run| run.sync),
             is_first_run: here().next().is_none(),
         };
-        let outbox = Outbox::create(&self.outbox_folder(), &run_name(terms.synced_at))?;
+        let outbox = self.open_outbox(terms.synced_at)?;
         let context = seal::Context {
             outbox: &outbox,
             key: &self.key,
@@ -212,11 +210,12 @@ impl<'a> Job<'a> {
 
         let sealed = seal::seal(self.store, &context).and_then(|tally| {
             summary.count_skipped(tally.skipped.clone());
-            outbox.finish(
-                previous.map(|run| run.manifest.run.clone()),
-                &self.rules_hash,
-                tally.replacements(),
-            )
+            outbox.finish(Account {
+                previous: previous.map(|run| run.manifest.run.clone()),
+                replaces: Vec::new(),
+                rules_hash: self.rules_hash.clone(),
+                replacements: tally.replacements(),
+            })
         });
         if self.options.is_dry_run || !matches!(sealed, Ok(Some(_))) {
             Outbox::clear(&self.outbox_folder())?;
@@ -263,9 +262,18 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
+    fn open_outbox(&self, synced_at: Moment) -> Result<Outbox> {
+        Outbox::create(&self.outbox_folder(), &run_name(synced_at), self.settings.format)
+    }
+
     /// A dry run must not touch a run that is waiting.
     fn outbox_folder(&self) -> std::path::PathBuf {
         let outbox = self.connection.outbox();
         if self.options.is_dry_run { outbox.with_extension("dry-run") } else { outbox }
     }
+}
+
+/// Later than every run, whatever the clock says.
+fn next_synced_at(runs: &[StoredRun]) -> Moment {
+    runs.last().map_or(Moment::START, |last| last.synced_at.next()).max(Moment::now())
 }

@@ -64,10 +64,11 @@ impl<'a> Job<'a> {
     /// Numbers this sync. A full one outdates what is held by raising the marks
     /// in the state, so it stays a full one if it is killed and taken up again.
     fn begin_sync(&self, now: Option<Moment>) -> Result<(State, Option<Moment>)> {
-        let destination = &self.connection.saved.destination;
+        let (destination, format) = (&self.connection.saved.destination, self.settings.format);
         let before = self.store.state()?;
         let has_new_rules = before.rules_hash != self.rules_hash;
-        let must_resend = has_new_rules || before.destination != *destination;
+        let must_resend =
+            has_new_rules || before.destination != *destination || before.format != format;
         let is_full = must_resend || self.options.is_full;
         if is_full {
             self.store.forget_positions()?;
@@ -83,7 +84,8 @@ impl<'a> Job<'a> {
                 (state.rescrub_from, state.needs_review, state.seed) = (state.sync, true, None);
             }
             if must_resend || (is_full && !self.options.is_dry_run) {
-                (state.resend_from, state.destination) = (state.sync, destination.clone());
+                state.resend_from = state.sync;
+                (state.destination, state.format) = (destination.clone(), format);
             }
         })?;
         Ok((state, interrupted_at))

@@ -8,6 +8,7 @@ pub mod agent;
 pub mod bucket;
 pub mod busy;
 pub mod cast;
+pub mod data_file;
 pub mod export;
 pub mod fiction;
 #[allow(dead_code, reason = "the API benchmark uses the rest")]

@@ -55,7 +55,7 @@ impl Run {
         let mut rows = Vec::new();
         for file in manifest["files"].as_array().unwrap() {
             let (path, table) = (string(&file["path"]), string(&file["table"]));
-            assert!(path.starts_with(&format!("{table}/{name}-")) && path.ends_with(".jsonl.zst"));
+            assert!(path.starts_with(&format!("{table}/{name}-")));
             rows.extend(read_file(folder, file).into_iter().map(|row| (table.to_owned(), row)));
         }
         assert!(!rows.is_empty(), "run {name} is empty");
@@ -77,9 +77,9 @@ fn read_file(folder: &Path, entry: &Value) -> Vec<Value> {
     let bytes = fs::read(folder.join(string(&entry["path"]))).unwrap();
     assert_eq!(entry["bytes"], bytes.len());
     assert_eq!(entry["sha256"], hex::encode(Sha256::digest(&bytes)));
-    let lines = String::from_utf8(zstd::decode_all(&bytes[..]).unwrap()).unwrap();
-    assert_eq!(entry["rows"], lines.lines().count());
-    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    let rows = super::data_file::rows(string(&entry["path"]), &bytes);
+    assert_eq!(entry["rows"], rows.len());
+    rows
 }
 
 fn check_row(table: &str, row: &Value) {
