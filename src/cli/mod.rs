@@ -6,7 +6,9 @@ mod connect;
 mod demo;
 mod disconnect;
 mod output;
+mod schema;
 mod scrub;
+mod sql;
 mod status;
 mod sync;
 mod verify;
@@ -58,6 +60,10 @@ enum Command {
     Disconnect(disconnect::Args),
     /// Scrub standard input to standard output
     Scrub(scrub::Args),
+    /// Print the JSON Schema of the rows
+    Schema(schema::Args),
+    /// Print a script that makes the delivered files ready to query
+    Sql(sql::Args),
 }
 
 /// How a command ended. `Err` has been reported already.
@@ -93,6 +99,8 @@ pub fn main() -> ExitCode {
         Command::Status(args) => status::run(args),
         Command::Disconnect(args) => disconnect::run(args),
         Command::Scrub(args) => scrub::run(args),
+        Command::Schema(args) => schema::run(args),
+        Command::Sql(args) => sql::run(args),
     };
     match outcome.unwrap_or_else(|error| Err(output::report(None, &error))) {
         Ok(()) => ExitCode::SUCCESS,

@@ -5,12 +5,17 @@ mod encoder;
 mod jsonl;
 mod manifest;
 mod parquet;
+#[cfg(test)]
+mod reference;
+mod schema;
+pub mod sql;
 
 use serde::{Deserialize, Serialize};
 
 pub use decoder::{Decoded, Decoder, Lot};
 pub use encoder::Encoder;
 pub use manifest::{Counts, FileEntry, MANIFESTS, Manifest, run_name, sha256};
+pub use schema::Schema;
 
 const ZSTD_LEVEL: i32 = 3;
 

@@ -87,7 +87,12 @@ impl<'a> Turn<'a> {
     }
 }
 
-/// The length in JSON, but for the rare control characters that take six bytes.
+/// The length in JSON.
 fn escaped_len(text: &str) -> usize {
-    text.len() + text.bytes().filter(|&byte| byte < b' ' || byte == b'"' || byte == b'\\').count()
+    let width = |byte| match byte {
+        b'"' | b'\\' | b'\x08' | b'\t' | b'\n' | b'\x0c' | b'\r' => 2,
+        ..b' ' => 6,
+        _ => 1,
+    };
+    text.bytes().map(width).sum()
 }

@@ -120,28 +120,4 @@ mod tests {
         }
         TABLES.iter().for_each(|table| check(Kind::Object(table.fields)));
     }
-
-    #[test]
-    fn the_format_page_names_every_column_and_word() {
-        fn check(section: &str, kind: Kind) {
-            match kind {
-                Kind::Word(words) => words
-                    .iter()
-                    .for_each(|word| assert!(section.contains(&format!("`{word}`")), "{word}")),
-                Kind::List(item) => check(section, *item),
-                Kind::Object(columns) => columns.iter().for_each(|column| {
-                    assert!(section.contains(&format!("| `{}` |", column.name)), "{}", column.name);
-                    check(section, column.kind);
-                }),
-                _ => {}
-            }
-        }
-        let page = include_str!("../../docs/format.md");
-        for table in TABLES {
-            let section = page
-                .split("\n### ")
-                .find(|section| section.starts_with(&format!("`{}`", table.name)));
-            check(section.expect(table.name), Kind::Object(table.fields));
-        }
-    }
 }
