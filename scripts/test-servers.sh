@@ -59,7 +59,7 @@ clean_up() {
 }
 
 if [[ -z ${TEST_SERVERS_ISOLATED:-} ]]; then
-  scripts/apt-install.sh nginx openssl curl dbus-daemon gnome-keyring libglib2.0-bin libsecret-tools
+  scripts/apt-install.sh nginx openssl curl dbus-daemon gnome-keyring libglib2.0-bin libsecret-tools systemd
   install_bucket_tools
   cargo test --test cli --no-run
   # A mount table and a session bus of its own keep the script away from the developer's.

@@ -12,7 +12,7 @@ use etcetera::BaseStrategy;
 
 use crate::error::{Error, OnDisk, Result};
 
-const VARIABLE: &str = "DATAYIELD_HOME";
+pub(crate) const VARIABLE: &str = "DATAYIELD_HOME";
 
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
@@ -41,6 +41,10 @@ impl Home {
             )
         })?;
         Ok(Self::at(platform.data_dir().join("datayield")))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.0
     }
 
     pub fn names(&self) -> Result<Vec<Name>> {

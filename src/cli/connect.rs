@@ -6,7 +6,7 @@ use super::{
     output::{say, section},
 };
 use crate::{
-    connection::{self, Connected, Connector, Request},
+    connection::{self, Connected, Connector, Request, Saved, TOKEN_VARIABLE},
     error::Result,
     home::Home,
     source::Channel,
@@ -14,6 +14,7 @@ use crate::{
 };
 
 const EXAMPLES: &str = "Examples:
+  datayield connect slack    (on a terminal, guides you to a token)
   datayield connect slack -o token=env:SLACK_BOT_TOKEN
   datayield connect slack-export -o path=export.zip -o excludeChannels=hr,legal --to s3://bucket/prefix
 
@@ -34,6 +35,8 @@ A bucket's credentials are found where its cloud's own tools look:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
+    /// Where the conversations come from
+    #[arg(default_value_t = Connector::Slack)]
     connector: Connector,
     /// Set an option; `key=` clears it, and those not given stay as they are
     #[arg(short, long = "option", value_name = "KEY=VALUE")]
@@ -71,6 +74,20 @@ pub fn run(args: &Args) -> Result<Outcome> {
         "The rules or the destination have changed, so the next sync is a full one.".to_owned()
     });
     section("Note", out_of_reach.chain(survey.notes).chain(full));
-    say(format_args!("Next: `datayield sync {name}`, or first with --dry-run to see the counts."));
+    say("\nNext:");
+    if lacks_token(&connection.saved) {
+        section("Set token", [format!("read -rs {TOKEN_VARIABLE} && export {TOKEN_VARIABLE}")]);
+    }
+    section("Try", [format!("datayield sync {name} --dry-run")]);
+    section("Share", [format!("datayield sync {name}")]);
+    section("Repeat", [format!("datayield schedule {name} --every 1h")]);
     Ok(Ok(()))
+}
+
+/// Whether the token was typed on a machine with no keychain to keep it in.
+fn lacks_token(saved: &Saved) -> bool {
+    let reference = format!("env:{TOKEN_VARIABLE},");
+    std::env::var_os(TOKEN_VARIABLE).is_none()
+        && !saved.secrets_out_of_reach(true).is_empty()
+        && saved.describe_options().iter().any(|(_, value)| value.starts_with(&reference))
 }

@@ -1,7 +1,7 @@
 //! `datayield disconnect`
 
 use super::{Outcome, output::say};
-use crate::{connection, error::Result, home::Home};
+use crate::{connection, error::Result, home::Home, schedule};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -11,7 +11,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let name = args.name.parse()?;
-    let are_secrets_gone = connection::disconnect(&Home::locate()?, &name)?;
+    let home = Home::locate()?;
+    let job = schedule::find(&home, &name)?;
+    let are_secrets_gone = connection::disconnect(&home, &name)?;
     say(format_args!(
         "Removed `{name}`, with its store and its pseudonym key. What it delivered stays at the destination."
     ));
@@ -20,5 +22,6 @@ pub fn run(args: &Args) -> Result<Outcome> {
             "The system keychain may still hold its secrets. Look there for entries of the service `datayield`.",
         );
     }
+    job.iter().try_for_each(|job| job.uninstall_for(&home))?;
     Ok(Ok(()))
 }

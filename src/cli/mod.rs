@@ -5,8 +5,10 @@ mod compact;
 mod connect;
 mod demo;
 mod disconnect;
+mod manual;
 mod output;
 mod schema;
+mod schedule;
 mod scrub;
 mod sql;
 mod status;
@@ -50,6 +52,8 @@ enum Command {
     Connect(connect::Args),
     /// Read what is new, replace the names, check that none is left, and upload
     Sync(sync::Args),
+    /// Sync on a timer, with the system's own scheduler
+    Schedule(schedule::Args),
     /// Read the destination back, and check it for names and damage
     Verify(verify::Args),
     /// Rewrite the destination to its latest rows, so that deleted and edited text is gone
@@ -64,6 +68,10 @@ enum Command {
     Schema(schema::Args),
     /// Print a script that makes the delivered files ready to query
     Sql(sql::Args),
+    /// Print the completion script for a shell
+    Completions(manual::Completions),
+    /// Print or write the manual pages
+    Man(manual::Man),
 }
 
 /// How a command ended. `Err` has been reported already.
@@ -94,6 +102,7 @@ pub fn main() -> ExitCode {
         Command::Demo(args) => demo::run(args),
         Command::Connect(args) => connect::run(args),
         Command::Sync(args) => sync::run(args, cli.verbose),
+        Command::Schedule(args) => schedule::run(args),
         Command::Verify(args) => verify::run(args, cli.verbose),
         Command::Compact(args) => compact::run(args, cli.verbose),
         Command::Status(args) => status::run(args),
@@ -101,6 +110,8 @@ pub fn main() -> ExitCode {
         Command::Scrub(args) => scrub::run(args),
         Command::Schema(args) => schema::run(args),
         Command::Sql(args) => sql::run(args),
+        Command::Completions(args) => manual::completions(args),
+        Command::Man(args) => manual::man(args),
     };
     match outcome.unwrap_or_else(|error| Err(output::report(None, &error))) {
         Ok(()) => ExitCode::SUCCESS,
@@ -134,7 +145,7 @@ fn for_each_connection(
 fn no_connection() -> Error {
     Error::usage(
         "there is no connection yet",
-        "Make one with `datayield connect slack -o token=env:SLACK_BOT_TOKEN` or `datayield connect slack-export -o path=export.zip`.",
+        "Make one with `datayield connect slack` or `datayield connect slack-export -o path=export.zip`.",
     )
 }
 

@@ -4,13 +4,14 @@ use indicatif::HumanDuration;
 
 use super::{
     Outcome,
-    output::{counted, counts, say, section},
+    output::{counted, counts, say, section, warn},
 };
 use crate::{
-    connection::{Connection, Connector},
-    error::Result,
+    connection::Connection,
+    error::{Exit, Result},
     home::Home,
-    store::{Access, Delivery, StoredChannel, StoredRun},
+    status::{ChannelRecord, LastSync, RunRecord, Schedule, Sharing, Stalest, Status, Time},
+    store::Delivery,
     text::printable,
     time::Moment,
 };
@@ -18,51 +19,37 @@ use crate::{
 const RUNS_SHOWN: usize = 5;
 
 #[derive(clap::Args)]
+#[command(after_help = "Exits 1 if the last sync failed, or if a schedule cannot run.")]
 pub struct Args {
     /// The connection [default: all]
     name: Option<String>,
+    /// Print the whole record, as one line of JSON for each connection
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
     if args.name.is_none() && Home::locate()?.names()?.is_empty() {
-        say(format_args!("No connections. {}", super::no_connection().advice()));
+        let line = format!("No connections. {}", super::no_connection().advice());
+        if args.json {
+            warn(line)
+        } else {
+            say(line)
+        }
         return Ok(Ok(()));
     }
     super::for_each_connection(args.name.as_deref(), |home, name| {
-        show(&Connection::open(home, name)?).map(Ok)
-    })
-}
-
-fn show(connection: &Connection) -> Result<()> {
-    let Connection { saved, store, .. } = connection;
-    say(&saved.name);
-    show_setup(connection)?;
-
-    let mut channels = store.channels()?;
-    channels.retain(|stored| saved.selection.covers(&stored.channel));
-    channels.sort_by(|a, b| a.channel.name.cmp(&b.channel.name));
-    section("Channels", channels.iter().map(describe_channel));
-    section("Channels", channels.is_empty().then_some("none"));
-
-    let last_sync = match store.state()?.last_attempt {
-        None => "none yet".to_owned(),
-        Some(attempt) => {
-            let outcome =
-                attempt.fault.map_or_else(|| "ok".to_owned(), |fault| format!("failed: {fault}"));
-            format!("{}, {outcome}", minute(attempt.ended_at))
+        let connection = Connection::open(home, name)?;
+        let status = Status::of(home, &connection)?;
+        if args.json {
+            say(serde_json::to_string(&status).unwrap_or_default());
+        } else {
+            say(name);
+            show_setup(&connection)?;
+            show(&status);
         }
-    };
-    section("Last sync", [last_sync]);
-    if saved.connector == Connector::Slack {
-        channels.retain(|stored| stored.access == Access::Shared);
-        section("Stalest part", staleness(connection, &channels)?);
-    }
-    let runs = store.runs()?;
-    let earlier = runs.len().saturating_sub(RUNS_SHOWN);
-    let earlier = (earlier > 0).then(|| format!("and {}", counted(earlier, "earlier run")));
-    section("Runs", runs.iter().rev().take(RUNS_SHOWN).map(describe_run).chain(earlier));
-    section("Store", [printable(&connection.store_path().display().to_string())]);
-    Ok(())
+        Ok(if status.ok { Ok(()) } else { Err(Exit::Failed) })
+    })
 }
 
 pub fn show_setup(Connection { saved, .. }: &Connection) -> Result<()> {
@@ -75,45 +62,91 @@ pub fn show_setup(Connection { saved, .. }: &Connection) -> Result<()> {
     Ok(())
 }
 
-fn describe_channel(stored: &StoredChannel) -> String {
-    let remark = match stored.access {
-        Access::New => ", from the next sync",
-        Access::Shared => "",
-        Access::Lost => ", no longer read",
+fn show(status: &Status) {
+    let Status { connection, options, channels, runs, .. } = status;
+    let dates = match (options.get("since"), options.get("until")) {
+        (None, None) => "all history".to_owned(),
+        (Some(since), None) => format!("from {since}"),
+        (None, Some(until)) => format!("up to {until}"),
+        (Some(since), Some(until)) => format!("from {since} to {until}"),
     };
-    format!("{}{remark}", stored.channel.describe())
+    section("Dates", [dates]);
+    section("Channels", channels.iter().map(describe_channel));
+    section("Channels", channels.is_empty().then_some("none"));
+    section("Last sync", [status.last_sync.as_ref().map_or("none yet".to_owned(), describe_sync)]);
+    section("Stalest part", status.stalest.iter().flat_map(describe_staleness));
+    show_schedule(connection, status.schedule.as_ref());
+
+    let earlier = runs.len().saturating_sub(RUNS_SHOWN);
+    let earlier = (earlier > 0)
+        .then(|| format!("and {}, which --json lists", counted(earlier, "earlier run")));
+    section("Runs", runs.iter().take(RUNS_SHOWN).map(describe_run).chain(earlier));
+    section("Store", [printable(&status.store)]);
 }
 
-fn describe_run(run: &StoredRun) -> String {
+pub fn show_schedule(name: &str, schedule: Option<&Schedule>) {
+    let Some(schedule @ Schedule { every, scheduler, label, .. }) = schedule else {
+        let hint = format!("none; set one with `datayield schedule {name} --every 1h`");
+        return section("Schedule", [hint]);
+    };
+    section("Schedule", [format!("every {every}, by the {} {label}", scheduler.noun())]);
+    section("Running", schedule.running_since.map(|since| format!("since {}", minute(since))));
+    let remark = if schedule.is_overdue {
+        ", overdue: the machine or its scheduler has been off"
+    } else {
+        ""
+    };
+    section("Next run", schedule.next_run_at.map(|at| format!("{}{remark}", minute(at))));
+    section(
+        "Next run",
+        schedule.error.iter().flat_map(|error| {
+            let remedy = format!("Set it again with `datayield schedule {name} --every {every}`.");
+            [format!("never: {}", printable(error)), remedy]
+        }),
+    );
+}
+
+fn describe_channel(record: &ChannelRecord) -> String {
+    let remark = match record.state {
+        Sharing::New => ", from the next sync",
+        Sharing::Shared => "",
+        Sharing::Lost => ", no longer read",
+        Sharing::Excluded => ", shared once and now left out",
+    };
+    let day = |time: Time| time.0.timestamp().strftime("%F");
+    let extent = record.first_message_at.zip(record.last_message_at).map(|(first, last)| {
+        format!(": {}, {} to {}", counted(record.messages, "message"), day(first), day(last))
+    });
+    format!("{}{remark}{}", record.channel().describe(), extent.unwrap_or_default())
+}
+
+fn describe_sync(LastSync { at, is_scheduled, error }: &LastSync) -> String {
+    let outcome =
+        error.as_ref().map_or("ok".to_owned(), |error| format!("failed: {}", printable(error)));
+    format!("{}, {}{outcome}", minute(*at), if *is_scheduled { "scheduled, " } else { "" })
+}
+
+fn describe_run(run: &RunRecord) -> String {
     let delivery = match run.delivery {
         Delivery::Pending => "waiting to be delivered",
         Delivery::Delivered => "delivered",
         Delivery::Abandoned => "abandoned",
     };
-    format!(
-        "{} {delivery}: {}",
-        run.manifest.run,
-        counts(run.manifest.rows_by_table()).unwrap_or_default()
-    )
+    format!("{} {delivery}: {}", run.run, counts(run.rows.clone()).unwrap_or_default())
 }
 
-/// How long an edit or a deletion may have gone unseen.
-fn staleness(connection: &Connection, channels: &[StoredChannel]) -> Result<Vec<String>> {
-    let history =
-        channels.iter().flat_map(|stored| stored.coverage.parts()).map(|part| part.read_at).min();
-    let threads = channels.iter().map(|stored| connection.store.stalest_thread(stored.number));
-    let threads = threads.collect::<Result<Vec<_>>>()?.into_iter().flatten().min();
-    let describe = |(what, read_at): (&str, Option<Moment>)| match read_at? {
-        Moment::START => Some(format!("{what}: some not yet checked against Slack")),
+fn describe_staleness(stalest: &Stalest) -> impl Iterator<Item = String> {
+    let describe = |(what, read_at): (&str, Option<Time>)| match read_at? {
+        Time(Moment::START) => Some(format!("{what}: some not yet checked against Slack")),
         read_at => Some(format!(
             "{what}: checked {} ago ({})",
-            HumanDuration(Moment::now().since(read_at)),
+            HumanDuration(Moment::now().since(read_at.0)),
             minute(read_at)
         )),
     };
-    Ok([("history", history), ("threads", threads)].into_iter().filter_map(describe).collect())
+    [("history", stalest.history), ("threads", stalest.threads)].into_iter().filter_map(describe)
 }
 
-fn minute(moment: Moment) -> String {
-    moment.timestamp().strftime("%Y-%m-%d %H:%M UTC").to_string()
+fn minute(time: Time) -> String {
+    time.0.timestamp().strftime("%Y-%m-%d %H:%M UTC").to_string()
 }

@@ -3,11 +3,12 @@
 use super::{
     Outcome,
     bars::Bars,
-    output::{counted, counts, say, section},
+    output::{counted, counts, say, section, warn},
 };
 use crate::{
     connection::Locked,
     error::{Exit, Result},
+    schedule::{self, Interval},
     sync::{self, Options, Summary},
 };
 
@@ -27,12 +28,23 @@ pub struct Args {
     /// Print the summary alone, as one line of JSON for each connection
     #[arg(long)]
     json: bool,
+    /// For schedulers: sync unless that was done in this period, and keep the outcome for `status`
+    #[arg(long, value_name = "INTERVAL", conflicts_with = "dry_run")]
+    scheduled: Option<Interval>,
 }
 
 pub fn run(args: &Args, is_verbose: bool) -> Result<Outcome> {
     let options = Options { is_dry_run: args.dry_run, is_full: args.full };
     super::for_each_connection(args.name.as_deref(), |home, name| {
-        let summary = sync::run(&Locked::open(home, name)?, options, &Bars::new(is_verbose))?;
+        let sync = || sync::run(&Locked::open(home, name)?, options, &Bars::new(is_verbose));
+        let summary = match args.scheduled {
+            Some(every) => schedule::run_if_due(home, name, every, sync)?,
+            None => Some(sync()?),
+        };
+        let Some(summary) = summary else {
+            warn(format_args!("{name}: no sync is due"));
+            return Ok(Ok(()));
+        };
         if args.json {
             say(serde_json::to_string(&summary).unwrap_or_default());
         } else {

@@ -1,11 +1,9 @@
 //! Makes or changes a connection. Nothing is saved until every test has passed.
 
-use std::io::{IsTerminal, stdin};
-
 use super::{
-    Change, Connection, Connector, Saved, Settings,
+    Change, Connection, Connector, Saved, Settings, guide,
     options::Form,
-    secret::{Given, PROMPT, Reference, Slot},
+    secret::{Given, Reference, Slot},
 };
 use crate::{
     destination::{Address, absolute},
@@ -44,6 +42,9 @@ pub fn connect(home: &Home, request: &Request, observer: &dyn Observer) -> Resul
     let settings = saved.settings()?;
     saved.choose_key()?;
     let key = saved.key()?;
+    if saved.connector == Connector::Slack && !saved.has_secret("token") {
+        saved.given.extend(guide::ask_for_token(observer)?.map(|token| ("token", token)));
+    }
 
     let survey = test_source(request, &mut saved, &settings, store.as_ref(), observer)?;
     let destination = saved.open_destination(observer)?;
@@ -127,9 +128,6 @@ fn apply(request: &Request, saved: &mut Saved) -> Result<Vec<(Reference, Slot)>>
         saved.options.insert((*option).to_owned(), kept);
     }
     cleared.extend(saved.settle_destination(address)?);
-    if saved.connector == Connector::Slack && !saved.has_secret("token") && stdin().is_terminal() {
-        saved.given.insert("token", Given::read("token", PROMPT)?);
-    }
     Ok(cleared)
 }
 

@@ -2,6 +2,7 @@
 
 mod connect;
 mod delivery;
+mod guide;
 mod name_list;
 mod options;
 mod saved;
@@ -12,6 +13,7 @@ mod values;
 use std::{fs, path::PathBuf};
 
 pub use connect::{Connected, DEFAULT_DESTINATION, Request, connect};
+pub use guide::TOKEN_VARIABLE;
 pub use options::{Change, Connector};
 pub use saved::Saved;
 pub(crate) use secret::tidy;

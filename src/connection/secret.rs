@@ -5,7 +5,10 @@
 //! again; the keychain's copy serves runs that lack it, such as scheduled ones.
 
 use std::{
-    io::{IsTerminal, stdin},
+    io::{
+        ErrorKind::{Interrupted, UnexpectedEof},
+        IsTerminal, stdin,
+    },
     path::PathBuf,
 };
 
@@ -15,13 +18,13 @@ use serde::{Deserialize, Serialize};
 use super::values::read_file;
 use crate::{
     destination::{Cloud, Lookup, absolute},
-    error::{Error, Result},
+    error::{Error, Exit, Result},
     text::printable,
 };
 
 const SERVICE: &str = "datayield";
 /// The value that asks for a hidden prompt.
-pub const PROMPT: &str = "prompt";
+const PROMPT: &str = "prompt";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Reference {
@@ -70,7 +73,7 @@ impl Given {
             _ => Origin::Typed,
         };
         let value = match &origin {
-            Origin::Typed if keyring::Entry::store_status().is_err() => {
+            Origin::Typed if !has_keychain() => {
                 return Err(no_keychain(option));
             }
             Origin::Typed if typed == PROMPT => prompt(option)?,
@@ -86,6 +89,11 @@ impl Given {
     pub fn find_for(cloud: Cloud) -> Result<Self> {
         let (place, value) = Lookup::first(cloud)?;
         Ok(Self { origin: Origin::Cloud(place), value })
+    }
+
+    /// A value from the terminal. Later runs take it from `variable`, or else from the keychain.
+    pub fn typed(value: SecretString, variable: Option<&str>) -> Self {
+        Self { origin: variable.map_or(Origin::Typed, |name| Origin::Env(name.to_owned())), value }
     }
 
     pub fn save(&self, slot: &Slot) -> Result<Reference> {
@@ -206,15 +214,22 @@ pub fn tidy(value: &str) -> Option<SecretString> {
     Some(unquoted.unwrap_or(value)).filter(|value| !value.is_empty()).map(Into::into)
 }
 
-fn prompt(option: &str) -> Result<Option<SecretString>> {
-    let typed = stdin()
-        .is_terminal()
-        .then(|| rpassword::prompt_password(format!("{option} (hidden): ")).ok())
-        .flatten();
-    let advice = format!("Give it as -o {option}=env:VAR or -o {option}=file:PATH.");
-    typed.map(|typed| tidy(&typed)).ok_or_else(|| {
-        Error::usage(format!("there is no terminal to ask for `{option}` on"), advice)
-    })
+pub fn has_keychain() -> bool {
+    keyring::Entry::store_status().is_ok()
+}
+
+pub fn prompt(option: &str) -> Result<Option<SecretString>> {
+    let ask = || rpassword::prompt_password(format!("{option} (hidden): "));
+    match stdin().is_terminal().then(ask) {
+        Some(Ok(typed)) => Ok(tidy(&typed)),
+        Some(Err(error)) if matches!(error.kind(), Interrupted | UnexpectedEof) => {
+            Err(Error::new(Exit::Interrupted, "nothing was saved", "Run this again to go on."))
+        }
+        _ => Err(Error::usage(
+            format!("there is no terminal to ask for `{option}` on"),
+            format!("Give it as -o {option}=env:VAR or -o {option}=file:PATH."),
+        )),
+    }
 }
 
 fn no_keychain(option: &str) -> Error {

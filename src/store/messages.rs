@@ -163,6 +163,15 @@ impl Store {
         Ok(changed_from)
     }
 
+    /// How many posts a channel has, and when the first and the last were sent.
+    pub fn extent(&self, channel: ChannelNumber) -> Result<(u64, Option<Moment>, Option<Moment>)> {
+        let sql =
+            "SELECT count(*), min(sent), max(sent) FROM message WHERE channel = ? AND state = ?";
+        let (count, first, last): (i64, _, _) =
+            self.db.query_row(sql, (channel, POST), |row| row.try_into())?;
+        Ok((count.unsigned_abs(), first, last))
+    }
+
     /// Keeps what sealing made of a message: text with late names removed, or no text at all.
     pub fn rewrite(&self, channel: ChannelNumber, message: &Message) -> Result<()> {
         let (state, copy) = message.content.parts();

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::{Store, SyncNumber, codec::Json};
 use crate::{destination::Receipt, error::Result, format::Manifest, time::Moment};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Delivery {
     /// Waiting in the outbox.
     Pending = 0,

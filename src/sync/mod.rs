@@ -47,16 +47,8 @@ pub struct Options {
 pub fn run(connection: &Locked, options: Options, observer: &dyn Observer) -> Result<Summary> {
     let outcome = Job::new(connection, options, observer).and_then(Job::run);
     if !options.is_dry_run {
-        let fault = match &outcome {
-            Ok(summary) => {
-                (!summary.unread.is_empty()).then(|| "some channels could not be read".to_owned())
-            }
-            Err(error) => Some(error.cause().to_owned()),
-        };
         // On a full disk this fails too, and the first error is the one to report.
-        let _ = connection.store.update_state(|state| {
-            state.last_attempt = Some(Attempt { ended_at: Moment::now(), fault })
-        });
+        let _ = connection.store.update_state(|state| state.last_attempt = Some(attempt(&outcome)));
     }
     outcome
 }
@@ -76,6 +68,17 @@ pub(crate) fn scrub_rules(
     rules.channel_ids.sort();
     rules.channel_ids.dedup();
     Ok(rules)
+}
+
+/// What is kept for `status` of a sync that has just ended.
+pub fn attempt(outcome: &Result<Summary>) -> Attempt {
+    let fault = match outcome {
+        Ok(summary) => {
+            (!summary.unread.is_empty()).then(|| "some channels could not be read".to_owned())
+        }
+        Err(error) => Some(error.cause().to_owned()),
+    };
+    Attempt { ended_at: Moment::now(), fault }
 }
 
 struct Job<'a> {
