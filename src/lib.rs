@@ -26,6 +26,7 @@ mod lexicon;
 pub mod net;
 pub mod outbox;
 pub mod policy;
+mod preview;
 pub mod progress;
 pub mod pseudonym;
 mod readback;

@@ -7,8 +7,9 @@ mod demo;
 mod disconnect;
 mod manual;
 mod output;
-mod schema;
+mod preview;
 mod schedule;
+mod schema;
 mod scrub;
 mod sql;
 mod status;
@@ -50,6 +51,8 @@ enum Command {
     Demo(demo::Args),
     /// Test a source and a destination, and save them as a connection
     Connect(connect::Args),
+    /// Show a sample of messages before and after scrubbing; uploads nothing
+    Preview(preview::Args),
     /// Read what is new, replace the names, check that none is left, and upload
     Sync(sync::Args),
     /// Sync on a timer, with the system's own scheduler
@@ -101,6 +104,7 @@ pub fn main() -> ExitCode {
     let outcome = match &cli.command {
         Command::Demo(args) => demo::run(args),
         Command::Connect(args) => connect::run(args),
+        Command::Preview(args) => preview::run(args, cli.verbose),
         Command::Sync(args) => sync::run(args, cli.verbose),
         Command::Schedule(args) => schedule::run(args),
         Command::Verify(args) => verify::run(args, cli.verbose),

@@ -92,6 +92,11 @@ impl Saved {
         Settings::parse(&self.options)
     }
 
+    /// An option as it was given. A secret is never among these, but names may be.
+    pub(crate) fn option(&self, name: &str) -> Option<&str> {
+        self.options.get(name).map(String::as_str)
+    }
+
     /// Each option that is set, with as much of its value as may be shown.
     pub fn describe_options(&self) -> Vec<(&'static str, String)> {
         let describe = |(option, form): (&'static str, Form)| {

@@ -1,6 +1,6 @@
 //! The whole job on a fictional workspace, through the same code as any export.
 
-use std::{collections::BTreeMap, fs, path::Path};
+use std::{fs, path::Path};
 
 use crate::{
     connection::{self, Connection, Connector, DEFAULT_DESTINATION, Locked, Request},
@@ -8,49 +8,65 @@ use crate::{
     error::{OnDisk, Result},
     format::Manifest,
     home::Home,
-    json::Object,
-    store::{Content, Delivery, StoredRun},
+    preview::{self, Preview},
+    store::{Delivery, StoredRun},
     sync::{self, Summary},
     time::Moment,
 };
 
 macro_rules! files {
-    ($($path:literal),*) => { [$(($path, include_str!(concat!("workspace/", $path)))),*] };
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("workspace/", $name, ".json")))),*] };
 }
 
-const EXPORT: [(&str, &str); 4] =
-    files!["users.json", "channels.json", "general/2026-03-02.json", "launch/2026-03-03.json"];
+const INDEXES: [(&str, &str); 2] = files!["users", "channels"];
+const CHANNELS: [(&str, &str); 5] = files!["general", "launch", "support", "incidents", "hiring"];
+const OPTIONS: [&str; 3] =
+    ["excludeChannels=hiring", "excludeMatching=confidential", "redactTerms=Larkspur"];
 /// The same in every demo, so that a second one's rows replace those of the first.
 const KEY: &str = "the demo's people are fictional, so its key is no secret";
-const EXAMPLES: usize = 4;
 
 pub struct Demo {
-    /// Text as the export has it, and as it was sent.
-    pub examples: Vec<(String, String)>,
+    pub preview: Preview,
     pub summary: Summary,
 }
 
-pub fn run(destination: Option<&str>) -> Result<Demo> {
-    let address = Address::parse(destination.unwrap_or(DEFAULT_DESTINATION))?;
+pub fn address(destination: Option<&str>) -> Result<Address> {
+    Address::parse(destination.unwrap_or(DEFAULT_DESTINATION))
+}
+
+pub fn run(address: &Address) -> Result<Demo> {
     let scratch = tempfile::tempdir().on_disk("create a folder in", &std::env::temp_dir())?;
     let (export, home) = (scratch.path().join("export"), Home::at(scratch.path().join("home")));
-    EXPORT.iter().try_for_each(|(path, content)| write(&export.join(path), content))?;
+    write_export(&export)?;
 
-    let request = Request {
+    let path = format!("path={}", export.display());
+    let mut request = Request {
         connector: Connector::SlackExport,
         name: "demo".parse()?,
-        changes: vec![format!("path={}", export.display()).parse()?],
-        destination: Some(address.to_string()),
+        changes: OPTIONS.into_iter().chain([&*path]).map(str::parse).collect::<Result<_>>()?,
+        destination: Some(scratch.path().join("trial").display().to_string()),
     };
-    adopt_earlier_demos(&Connection::with_fixed_key(&home, &request, KEY)?, &address)?;
+    Connection::with_fixed_key(&home, &request, KEY)?;
+    // Earlier demos are known by their rules, and saving those takes a destination with no runs.
+    adopt_earlier_demos(&connection::connect(&home, &request, &())?.connection, address)?;
+    request.destination = Some(address.to_string());
     connection::connect(&home, &request, &())?;
     let demo = Locked::open(&home, &request.name).and_then(|connection| {
-        let summary = sync::run(&connection, sync::Options::default(), &())?;
-        Ok(Demo { examples: examples(&connection)?, summary })
+        let everything = preview::Request { limit: 1000, channels: &[] };
+        let mut preview = preview::run(&connection, &everything, &())?;
+        preview.connection.push_str(" (fictional)");
+        Ok(Demo { preview, summary: sync::run(&connection, sync::Options::default(), &())? })
     });
     // A bucket's credentials would otherwise stay in the keychain.
     connection::disconnect(&home, &request.name)?;
     demo
+}
+
+/// Slack writes a file for each day, but a reader goes by each message's own time.
+fn write_export(folder: &Path) -> Result<()> {
+    let indexes = INDEXES.map(|(name, content)| (format!("{name}.json"), content));
+    let days = CHANNELS.map(|(name, content)| (format!("{name}/2026-01-01.json"), content));
+    indexes.iter().chain(&days).try_for_each(|(path, content)| write(&folder.join(path), content))
 }
 
 fn write(path: &Path, content: &str) -> Result<()> {
@@ -86,26 +102,4 @@ fn adopt_earlier_demos(
         }
     }
     Ok(())
-}
-
-fn examples(connection: &Connection) -> Result<Vec<(String, String)>> {
-    let messages = EXPORT.iter().flat_map(|(_, content)| {
-        serde_json::from_str::<Vec<Object<'_>>>(content).unwrap_or_default()
-    });
-    let before: BTreeMap<_, _> = messages
-        .filter_map(|message| Some((message.moment("ts")?, message.text("text")?)))
-        .collect();
-    let mut examples = Vec::new();
-    for channel in connection.store.channels()? {
-        let threads = connection.store.threads_from(channel.number, Moment::START)?;
-        for message in threads.into_iter().flat_map(|thread| thread.messages) {
-            if let (Content::Post(copy), Some(before)) =
-                (message.content, before.get(&message.sent))
-            {
-                examples.push((before.to_string(), copy.text.to_string()));
-            }
-        }
-    }
-    examples.truncate(EXAMPLES);
-    Ok(examples)
 }

@@ -26,11 +26,12 @@ use self::{
     context::Judge,
     draft::Draft,
     edits::Edits,
-    fold::{Folded, fold},
+    fold::Folded,
     known::{Grade, Known, Verdict},
     words::Reading,
 };
 pub use self::{context::samples, rules::Rules};
+pub(crate) use self::{fold::fold, link::repeats_address};
 use crate::{
     error::Result,
     lexicon::{

@@ -8,6 +8,7 @@ mod channel;
 mod coverage;
 mod held;
 mod page;
+mod sample;
 pub mod slack;
 
 use std::{ops::Range, time::Duration};
@@ -16,6 +17,8 @@ pub use channel::{Channel, ChannelKind, Selection};
 pub use coverage::Coverage;
 pub use held::{Held, HeldChannel, HeldThread, ThreadState};
 pub use page::{Body, Page, Post, Record, Replies, Scope, Skip};
+pub use sample::{Sample, Sampled};
+pub(crate) use sample::{in_turn, spread};
 
 use crate::{error::Result, roster::Profile, time::Moment};
 
@@ -40,6 +43,9 @@ pub trait Source {
     fn now(&self) -> Option<Moment>;
 
     fn read(&self, plan: Plan<'_>, sink: &dyn Sink) -> Result<Gaps>;
+
+    /// Reads a little, quickly. The pages have no scope: they are for showing, not for storing.
+    fn sample(&self, sample: &Sample<'_>, sink: &dyn Sink) -> Result<Sampled>;
 }
 
 #[derive(Debug, Default)]

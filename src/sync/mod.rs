@@ -16,6 +16,7 @@ mod summary;
 
 use std::borrow::Cow;
 
+pub(crate) use reading::seeded_people;
 pub(crate) use screen::Screen;
 pub use summary::{ChannelNote, Summary};
 

@@ -4,6 +4,7 @@ use std::fmt;
 
 /// Unscrubbed text. It has no `Display` and no `Serialize`, and its `Debug`
 /// shows only a length, so it cannot slip into a log, an error or a row.
+/// The one way to show it is `preview::reveal`, for a preview that the owner asks for.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct RawText {
     text: String,

@@ -21,6 +21,7 @@ mod gate;
 mod guide;
 mod http_destination;
 mod names;
+mod preview;
 mod races;
 mod recipient;
 mod reconnect;

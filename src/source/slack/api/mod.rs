@@ -8,6 +8,7 @@ mod history;
 mod position;
 mod reading;
 mod refusal;
+mod sample;
 mod sweep;
 
 use std::cell::OnceCell;
@@ -23,7 +24,7 @@ use crate::{
     net::{self, Endpoint},
     progress::Observer,
     roster::{Profile, Standing},
-    source::{Channel, Gaps, Plan, Selection, Sink, Source, Survey},
+    source::{Channel, Gaps, Plan, Sample, Sampled, Selection, Sink, Source, Survey},
     time::Moment,
 };
 
@@ -137,6 +138,10 @@ impl Source for Api<'_> {
         self.runtime.block_on(
             reading::Reading::new(&self.client, self.workspace(), &plan, held, sink).run(),
         )
+    }
+
+    fn sample(&self, sample: &Sample<'_>, sink: &dyn Sink) -> Result<Sampled> {
+        self.runtime.block_on(self.sample_latest(sample, sink))
     }
 }
 

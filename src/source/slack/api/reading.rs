@@ -18,7 +18,7 @@ use super::{
 use crate::{
     error::{Error, Result},
     progress::Event,
-    roster::{AliasKind, Standing},
+    roster::{AliasKind, Profile, Standing},
     source::{Channel, Gaps, Held, Page, Plan, Replies, Scope, Sink},
     time::Moment,
 };
@@ -99,7 +99,9 @@ impl<'a> Reading<'a> {
         asked_at: Moment,
     ) -> Result<Result<(), Refusal>> {
         let (channel, page) = match task {
-            Task::Person(id) => return self.take_person(id, outcome).map(Ok),
+            Task::Person(id) => {
+                return self.sink.meet(vec![looked_up(id, outcome, self.team)?]).map(Ok);
+            }
             Task::History { channel, walk, is_sweep } => {
                 (*channel, self.history_page(*channel, walk.clone(), *is_sweep, outcome, asked_at))
             }
@@ -181,30 +183,34 @@ impl<'a> Reading<'a> {
         Ok(page)
     }
 
-    /// A look-up that fails ends the run, since that person's name could be in any message.
-    fn take_person(&mut self, id: &str, outcome: Result<Vec<Answer>, Refusal>) -> Result<()> {
-        let found = match outcome {
-            Ok(answers) => answers
-                .first()
-                .and_then(|answer| user::profile(&answer.item(), Standing::Found, self.team)),
-            Err(refusal) if refusal.is(&["user_not_found", "user_not_visible"]) => None,
-            Err(refusal) => return Err(Error::from(refusal)),
-        };
-        let mut profile = found.unwrap_or_else(|| {
-            let mut unknown = user::met(id);
-            unknown.status.standing = Standing::NotFound;
-            unknown
-        });
-        // Messages are already stored under the id that was asked for.
-        let answered_id = std::mem::replace(&mut profile.id, id.to_owned());
-        self.sink.meet(vec![profile.with(AliasKind::Id, &answered_id)])
-    }
-
     fn note_crawling(&mut self) {
         if self.notes.insert(CRAWLING) {
             self.client.observer.on(Event::Notice(CRAWLING));
         }
     }
+}
+
+/// A look-up that fails ends the run, since that person's name could be in any message.
+pub fn looked_up(
+    id: &str,
+    outcome: Result<Vec<Answer>, Refusal>,
+    team: Option<&str>,
+) -> Result<Profile> {
+    let found = match outcome {
+        Ok(answers) => {
+            answers.first().and_then(|answer| user::profile(&answer.item(), Standing::Found, team))
+        }
+        Err(refusal) if refusal.is(&["user_not_found", "user_not_visible"]) => None,
+        Err(refusal) => return Err(Error::from(refusal)),
+    };
+    let mut profile = found.unwrap_or_else(|| {
+        let mut unknown = user::met(id);
+        unknown.status.standing = Standing::NotFound;
+        unknown
+    });
+    // Messages are already stored under the id that was asked for.
+    let answered_id = std::mem::replace(&mut profile.id, id.to_owned());
+    Ok(profile.with(AliasKind::Id, &answered_id))
 }
 
 async fn fetch(

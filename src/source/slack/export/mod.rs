@@ -5,6 +5,7 @@
 
 mod archive;
 mod layout;
+mod sample;
 
 use std::{
     collections::BTreeMap,
@@ -22,7 +23,7 @@ use crate::{
     json::Object,
     progress::{Event, Observer},
     roster::{Profile, Standing},
-    source::{Channel, Gaps, Plan, Selection, Sink, Source, Survey},
+    source::{Channel, Gaps, Page, Plan, Sample, Sampled, Selection, Sink, Source, Survey},
     text::printable,
     time::Moment,
     workers,
@@ -126,16 +127,32 @@ impl<'a> Export<'a> {
         next: &AtomicUsize,
         sink: &dyn Sink,
     ) -> Result<()> {
-        let (mut archive, mut messages, mut buffer) =
-            (self.archive.clone(), MessageReader::default(), Vec::new());
+        let mut reader = DayReader::new(&self.archive);
         while let Some((channel, day)) = days.get(next.fetch_add(1, Relaxed)) {
-            let label = || format!("the export's {}/{}", sink.label(channel), printable(&day.name));
-            let text = archive.read(day, &mut buffer, label)?;
-            let list: Vec<Option<Object<'_>>> = parse_list(&text, label)?;
-            sink.accept(channel, messages.read(list.into_iter().flatten()))?;
+            sink.accept(channel, reader.read(channel, day, sink)?)?;
             self.observer.on(Event::Done(1));
         }
         Ok(())
+    }
+}
+
+/// Reads day files one after another, on one thread.
+struct DayReader {
+    archive: Archive,
+    messages: MessageReader,
+    buffer: Vec<u8>,
+}
+
+impl DayReader {
+    fn new(archive: &Archive) -> Self {
+        Self { archive: archive.clone(), messages: MessageReader::default(), buffer: Vec::new() }
+    }
+
+    fn read(&mut self, channel: &Channel, day: &Entry, sink: &dyn Sink) -> Result<Page> {
+        let label = || format!("the export's {}/{}", sink.label(channel), printable(&day.name));
+        let text = self.archive.read(day, &mut self.buffer, label)?;
+        let list: Vec<Option<Object<'_>>> = parse_list(&text, label)?;
+        Ok(self.messages.read(list.into_iter().flatten()))
     }
 }
 
@@ -215,5 +232,9 @@ impl Source for Export<'_> {
             self.read_days(&days, &next, sink).inspect_err(|_| next.store(days.len(), Relaxed))
         })?;
         Ok(Gaps::default())
+    }
+
+    fn sample(&self, sample: &Sample<'_>, sink: &dyn Sink) -> Result<Sampled> {
+        self.sample_days(sample, sink)
     }
 }
