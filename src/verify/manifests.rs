@@ -7,7 +7,7 @@ use crate::{
     error::{Error, Result},
     format::Manifest,
     readback::Damage,
-    store::{Delivery, StoredRun},
+    store::StoredRun,
 };
 
 type Manifests = (Vec<Manifest>, BTreeSet<Damage>);

@@ -3,7 +3,7 @@
 
 use std::io::{Read, read_to_string};
 
-use parquet::file::reader::SerializedFileReader;
+use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::{Field, Row};
 use serde_json::Value;
 
@@ -13,7 +13,7 @@ pub fn rows(path: &str, bytes: &[u8]) -> Vec<Value> {
         "jsonl.gz" => Box::new(flate2::read::GzDecoder::new(bytes)),
         "parquet" => {
             let file = SerializedFileReader::new(bytes::Bytes::copy_from_slice(bytes)).unwrap();
-            return file.into_iter().map(|row| object(&row.unwrap())).collect();
+            return file.get_row_iter(None).unwrap().map(|row| object(&row.unwrap())).collect();
         }
         other => panic!("unknown format {other}"),
     };
