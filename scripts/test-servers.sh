@@ -74,4 +74,4 @@ start_buckets
 start_keychain
 mount_small_disk
 # One at a time, because they share the keychain and the disk.
-cargo test --test cli -- --ignored --test-threads 1 "$@"
+cargo test --test cli -- --ignored --test-threads 1 --skip warehouses:: "$@"

@@ -32,6 +32,7 @@ pub struct Status {
     /// Those that are set, with as much of each as may be shown.
     pub options: BTreeMap<&'static str, String>,
     pub channels: Vec<ChannelRecord>,
+    pub forgotten: Forgotten,
     pub last_sync: Option<LastSync>,
     pub stalest: Option<Stalest>,
     pub schedule: Option<Schedule>,
@@ -63,6 +64,14 @@ pub enum Sharing {
     Lost,
     /// Shared once, and now left out by the options.
     Excluded,
+}
+
+/// How many of each have been given to `forget`.
+#[derive(Debug, Serialize)]
+pub struct Forgotten {
+    pub people: usize,
+    pub messages: usize,
+    pub channels: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -120,6 +129,11 @@ impl Status {
             destination: saved.address()?.describe(&saved.name),
             options: saved.describe_options().into_iter().collect(),
             channels: ChannelRecord::all(connection)?,
+            forgotten: Forgotten {
+                people: saved.forgotten.people.len(),
+                messages: saved.forgotten.messages.values().map(|messages| messages.len()).sum(),
+                channels: saved.selection.forgotten.len(),
+            },
             last_sync,
             stalest: (saved.connector == Connector::Slack)
                 .then(|| Stalest::of(connection))

@@ -21,7 +21,7 @@ const EXAMPLES: &str = "Examples:
 Options (lists take commas; a secret is env:VAR, file:PATH or prompt):
   source    token, path, export, threadLookbackDays, sweepCalls, apiUrl
   what      channels, excludeChannels, since, until, excludeBots, excludeDomains,
-            excludePersonalDomains, excludeMatching
+            excludePersonalDomains, excludeMatching, excludePeople
   text      text, maxBodyLength, keepLinks, extraNames, keepWords, strictNames,
             redactTerms, redactPatterns
   secrets   key, uploadToken, bucketCredentials, instanceCredentials
@@ -78,7 +78,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     if lacks_token(&connection.saved) {
         section("Set token", [format!("read -rs {TOKEN_VARIABLE} && export {TOKEN_VARIABLE}")]);
     }
-    section("Try", [format!("datayield sync {name} --dry-run")]);
+    section("Review", [format!("datayield preview {name} --html preview.html")]);
     section("Share", [format!("datayield sync {name}")]);
     section("Repeat", [format!("datayield schedule {name} --every 1h")]);
     Ok(Ok(()))

@@ -2,9 +2,11 @@
 
 mod bars;
 mod compact;
+mod confirm;
 mod connect;
 mod demo;
 mod disconnect;
+mod forget;
 mod manual;
 mod output;
 mod preview;
@@ -15,6 +17,7 @@ mod sql;
 mod status;
 mod sync;
 mod verify;
+mod whois;
 
 use std::process::ExitCode;
 
@@ -63,6 +66,10 @@ enum Command {
     Compact(compact::Args),
     /// Show what is shared, under which rules, where, and how the runs went
     Status(status::Args),
+    /// Withdraw a person, a message or a channel, and keep it out of every later run
+    Forget(forget::Args),
+    /// Tell who a token is, or which token a person has
+    Whois(whois::Args),
     /// Remove a connection, its store and its secrets
     Disconnect(disconnect::Args),
     /// Scrub standard input to standard output
@@ -90,6 +97,13 @@ pub fn main() -> ExitCode {
             .with_level(false);
         tracing_subscriber::registry().with(format).with(ours).init();
     }
+    // Its panics on a damaged file are caught, and reported as damage.
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|place| place.file().contains("parquet-")) {
+            report_panic(panic);
+        }
+    }));
     // Every step is safe to kill, so there is nothing to wind down.
     let is_sync = matches!(cli.command, Command::Sync(_));
     let _ = ctrlc::set_handler(move || {
@@ -110,6 +124,8 @@ pub fn main() -> ExitCode {
         Command::Verify(args) => verify::run(args, cli.verbose),
         Command::Compact(args) => compact::run(args, cli.verbose),
         Command::Status(args) => status::run(args),
+        Command::Forget(args) => forget::run(args, cli.verbose),
+        Command::Whois(args) => whois::run(args),
         Command::Disconnect(args) => disconnect::run(args),
         Command::Scrub(args) => scrub::run(args),
         Command::Schema(args) => schema::run(args),
@@ -144,6 +160,21 @@ fn for_each_connection(
             .position(|other| other == exit)
     };
     Ok(names.iter().map(run).filter_map(Outcome::err).max_by_key(gravity).map_or(Ok(()), Err))
+}
+
+/// The connection that was named, or else the only one.
+fn one_connection(home: &Home, name: Option<&str>) -> Result<Name> {
+    match &name.map_or_else(|| home.names(), |name| Ok(vec![name.parse()?]))?[..] {
+        [] => Err(no_connection()),
+        [name] => Ok(name.clone()),
+        names => {
+            let names: Vec<&str> = names.iter().map(Name::as_str).collect();
+            Err(Error::usage(
+                "there are several connections",
+                format!("Name one: {}.", names.join(", ")),
+            ))
+        }
+    }
 }
 
 fn no_connection() -> Error {

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     connection::Connection,
     error::{Error, Exit, Result},
-    home::{Home, Name},
+    home::Home,
     preview::{self, Message, Part, Preview, Remedy, Request, Tuning, Verdict, page},
     text::printable,
 };
@@ -39,7 +39,7 @@ pub struct Args {
 
 pub fn run(args: &Args, is_verbose: bool) -> Result<Outcome> {
     let home = Home::locate()?;
-    let name = args.name.as_deref().map_or_else(|| only_name(&home), str::parse)?;
+    let name = super::one_connection(&home, args.name.as_deref())?;
     let connection = Connection::open(&home, &name)?;
     let file = args.html.as_deref().map(|it| page::File::new(it, &connection.saved.address()?));
     let file = file.transpose()?;
@@ -69,18 +69,6 @@ pub fn run(args: &Args, is_verbose: bool) -> Result<Outcome> {
             "This is a fault in datayield: please report it. Meanwhile leave out what is marked \
              as stopped, with excludeMatching or excludeChannels.",
         )),
-    }
-}
-
-fn only_name(home: &Home) -> Result<Name> {
-    match home.names()?.as_slice() {
-        [] => Err(super::no_connection()),
-        [name] => Ok(name.clone()),
-        names => {
-            let names: Vec<&str> = names.iter().map(Name::as_str).collect();
-            let advice = format!("Name the one to preview: {}.", names.join(", "));
-            Err(Error::usage("there are several connections", advice))
-        }
     }
 }
 

@@ -61,20 +61,11 @@ pub fn run(args: &Args) -> Result<Outcome> {
 
 fn place_of_connection(name: Option<&str>) -> Result<Place> {
     let home = Home::locate()?;
-    let names = name.map_or_else(|| home.names(), |name| Ok(vec![name.parse()?]))?;
-    let [name] = &names[..] else {
-        let names: Vec<&str> = names.iter().map(|name| name.as_str()).collect();
-        return Err(match names[..] {
-            [] => Error::usage(
-                "there is no connection here",
-                "Say where the files are with --from DEST/NAME.",
-            ),
-            _ => Error::usage(
-                "there are several connections",
-                format!("Name one: {}.", names.join(", ")),
-            ),
-        });
-    };
+    if home.names()?.is_empty() {
+        let advice = "Say where the files are with --from DEST/NAME.";
+        return Err(Error::usage("there is no connection here", advice));
+    }
+    let name = &super::one_connection(&home, name)?;
     let address = Connection::open(&home, name)?.saved.address()?.to_string();
     Place::parse(&format!("{}/{name}", address.trim_end_matches('/')))
 }

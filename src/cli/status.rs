@@ -10,7 +10,9 @@ use crate::{
     connection::Connection,
     error::{Exit, Result},
     home::Home,
-    status::{ChannelRecord, LastSync, RunRecord, Schedule, Sharing, Stalest, Status, Time},
+    status::{
+        ChannelRecord, Forgotten, LastSync, RunRecord, Schedule, Sharing, Stalest, Status, Time,
+    },
     store::Delivery,
     text::printable,
     time::Moment,
@@ -73,6 +75,15 @@ fn show(status: &Status) {
     section("Dates", [dates]);
     section("Channels", channels.iter().map(describe_channel));
     section("Channels", channels.is_empty().then_some("none"));
+    let Forgotten { people, messages, channels } = status.forgotten;
+    let forgotten = [(people, "person"), (messages, "message"), (channels, "channel")];
+    section(
+        "Forgotten",
+        forgotten
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, noun)| counted(count, noun)),
+    );
     section("Last sync", [status.last_sync.as_ref().map_or("none yet".to_owned(), describe_sync)]);
     section("Stalest part", status.stalest.iter().flat_map(describe_staleness));
     show_schedule(connection, status.schedule.as_ref());

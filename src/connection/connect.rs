@@ -10,6 +10,7 @@ use crate::{
     error::{Error, Result},
     home::{Home, Name},
     progress::Observer,
+    roster::Roster,
     source::{Source, Survey, slack::Export},
     store::Store,
 };
@@ -148,6 +149,14 @@ fn test_source(
     saved.workspace = source.workspace().map(str::to_owned).or(saved.workspace.take());
     if let Some(path) = settings.export.as_ref().filter(|_| is_given("export")) {
         saved.check_workspace(&Export::open(path, observer)? as &dyn Source)?;
+    }
+    if is_given("excludePeople") {
+        let mut roster = match store {
+            Some(store) => store.roster(&saved.key()?)?,
+            None => Roster::new(saved.key()?),
+        };
+        roster.learn(source.members()?);
+        saved.absent(settings, &roster)?;
     }
     // A choice that is not given again stands by id, whatever has been renamed since.
     if is_given("excludeChannels") {

@@ -1,5 +1,6 @@
 //! A connection: a source, the owner's options, a destination, and their store.
 
+mod absence;
 mod connect;
 mod delivery;
 mod guide;
@@ -12,6 +13,7 @@ mod values;
 
 use std::{fs, path::PathBuf};
 
+pub use absence::Subject;
 pub use connect::{Connected, DEFAULT_DESTINATION, Request, connect};
 pub use guide::TOKEN_VARIABLE;
 pub use options::{Change, Connector};
@@ -24,7 +26,6 @@ use crate::{
     error::{Error, OnDisk, Result},
     gate::Gate,
     home::{Home, Lock, Name},
-    pseudonym::Key,
     roster::Roster,
     store::Store,
 };
@@ -78,11 +79,15 @@ impl Connection {
         Ok(roster)
     }
 
-    /// The gate, with the roster as of the last sync.
-    pub fn gate(&self, settings: &Settings, key: &Key) -> Result<Gate> {
-        let mut roster = self.store.roster(key)?;
+    /// The roster as of the last sync, with `extraNames`.
+    pub fn roster(&self, settings: &Settings) -> Result<Roster> {
+        let mut roster = self.store.roster(&self.saved.key()?)?;
         settings.add_extra_names(&mut roster);
-        Gate::new(&roster, &settings.scrub)
+        Ok(roster)
+    }
+
+    pub fn gate(&self, settings: &Settings) -> Result<Gate> {
+        Gate::new(&self.roster(settings)?, &settings.scrub)
     }
 
     pub fn store_path(&self) -> PathBuf {

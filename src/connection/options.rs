@@ -35,7 +35,7 @@ pub enum Form {
     Secret,
 }
 
-pub const OPTIONS: [(&str, Form); 27] = [
+pub const OPTIONS: [(&str, Form); 28] = [
     ("token", Form::Secret),
     ("path", Form::Path),
     ("export", Form::Path),
@@ -47,6 +47,7 @@ pub const OPTIONS: [(&str, Form); 27] = [
     ("excludePersonalDomains", Form::Plain),
     ("excludeBots", Form::Plain),
     ("excludeMatching", Form::PrivateList),
+    ("excludePeople", Form::PrivateList),
     ("maxBodyLength", Form::Plain),
     ("since", Form::Plain),
     ("until", Form::Plain),

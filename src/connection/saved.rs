@@ -15,6 +15,7 @@ use crate::{
     destination::{Destination, Site},
     error::{Error, Result},
     home::Name,
+    policy::Absent,
     progress::Observer,
     pseudonym::Key,
     roster::{Profile, Roster, Standing},
@@ -41,6 +42,7 @@ pub struct Saved {
     /// For a bucket.
     pub site: Option<Site>,
     pub selection: Selection,
+    pub forgotten: Absent,
     pub(super) options: BTreeMap<String, String>,
     pub(super) workspace: Option<String>,
     pub(super) secrets: BTreeMap<String, Reference>,
@@ -67,6 +69,7 @@ impl Saved {
             connector,
             destination,
             site: None,
+            forgotten: Absent::default(),
             selection,
             options,
             workspace,

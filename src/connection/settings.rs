@@ -1,7 +1,7 @@
 //! A connection's options, read once into typed values.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -38,6 +38,8 @@ pub struct Settings {
     /// Without the source's ids, which each sync adds.
     pub scrub: scrub::Rules,
     pub extra_names: Vec<Aliases>,
+    /// In the order given.
+    pub excluded_people: Vec<Aliases>,
     /// In characters. `None` if no text is sent.
     pub longest_text: Option<usize>,
     pub format: Format,
@@ -77,10 +79,8 @@ impl Settings {
                 redact_patterns: values.patterns("redactPatterns", false)?,
                 ..scrub::Rules::default()
             },
-            extra_names: match values.file("extraNames")? {
-                Some(text) => name_list::from_file(&text, "extraNames")?,
-                None => name_list::from_names(values.list("extraNames")?),
-            },
+            extra_names: values.people("extraNames")?,
+            excluded_people: values.people("excludePeople")?,
             format: values
                 .text("format")
                 .map_or(Some(Format::default()), Format::named)
@@ -115,9 +115,9 @@ impl Settings {
         let sources = |patterns: &[regex::Regex]| {
             patterns.iter().map(ToString::to_string).collect::<Vec<_>>()
         };
-        let mut extra_names: Vec<_> =
-            self.extra_names.iter().map(|aliases| json!(aliases).to_string()).collect();
-        extra_names.sort();
+        let people = |people: &[Aliases]| {
+            BTreeSet::from_iter(people.iter().map(|aliases| json!(aliases).to_string()))
+        };
         let rules = [
             ("channels", json!(selection.included)),
             (
@@ -131,7 +131,8 @@ impl Settings {
             ("excludeMatching", json!(sources(patterns))),
             ("maxBodyLength", json!(self.longest_text)),
             ("keepLinks", json!(scrub.keep_links)),
-            ("extraNames", json!(extra_names)),
+            ("extraNames", json!(people(&self.extra_names))),
+            ("excludePeople", json!(people(&self.excluded_people))),
             ("keepWords", json!(scrub.keep_words)),
             ("strictNames", json!(scrub.strict_names)),
             ("redactTerms", json!(scrub.redact_terms)),

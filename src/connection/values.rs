@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, ops::RangeInclusive, path::Path};
 use jiff::{civil::Date, tz::Offset};
 use regex::{Regex, RegexBuilder};
 
+use super::name_list::{self, Aliases};
 use crate::{
     error::{Error, Result},
     text::{self, printable},
@@ -12,6 +13,7 @@ use crate::{
 };
 
 const LARGEST_FILE: u64 = 64 << 20;
+const SEPARATORS: [char; 3] = [',', ';', '\n'];
 
 pub struct Values<'a>(pub &'a BTreeMap<String, String>);
 
@@ -53,7 +55,7 @@ impl<'a> Values<'a> {
     }
 
     pub fn list(&self, option: &str) -> Result<Vec<String>> {
-        let items = tidy(self.text(option).unwrap_or_default().split([',', ';', '\n']));
+        let items = tidy(self.text(option).unwrap_or_default().split(SEPARATORS));
         // Read as "none given", `channels=,` would share every channel.
         if items.is_empty() && self.text(option).is_some() {
             return Err(invalid(
@@ -90,6 +92,17 @@ impl<'a> Values<'a> {
     pub fn lines(&self, option: &str) -> Result<Vec<String>> {
         self.file(option)?
             .map_or_else(|| self.list(option), |text| Ok(tidy(text.split(['\n', '\r']))))
+    }
+
+    /// A list, or `file:PATH` with one a line or a CSV, in the order given.
+    pub fn people(&self, option: &str) -> Result<Vec<Aliases>> {
+        let Some(text) = self.file(option)? else {
+            self.list(option)?;
+            return Ok(name_list::from_names(
+                self.text(option).unwrap_or_default().split(SEPARATORS),
+            ));
+        };
+        name_list::from_file(&text, option)
     }
 
     pub fn patterns(&self, option: &str, ignores_case: bool) -> Result<Vec<Regex>> {

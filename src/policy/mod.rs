@@ -3,12 +3,14 @@
 //! What depends on the raw text is decided on reading, while there is any.
 //! What depends on people is decided on sealing, once all have been looked up.
 
+mod absent;
 mod domains;
 
 use std::ops::Range;
 
 use regex::Regex;
 
+pub use absent::Absent;
 pub use domains::Domains;
 
 use crate::{

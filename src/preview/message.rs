@@ -94,11 +94,20 @@ impl Judge<'_> {
             before: channel.name.as_ref().map_or_else(|| channel.describe(), |it| format!("#{it}")),
             after: name.map(|name| format!("#{name}")),
         };
-        (names, records.iter().filter_map(|it| self.message(index, it, stops_all)).collect())
+        (
+            names,
+            records.iter().filter_map(|it| self.message(index, channel, it, stops_all)).collect(),
+        )
     }
 
-    fn message(&self, channel: usize, record: &Record, is_stopped: bool) -> Option<Message> {
-        let copy = match self.screen.content(record) {
+    fn message(
+        &self,
+        index: usize,
+        channel: &Channel,
+        record: &Record,
+        is_stopped: bool,
+    ) -> Option<Message> {
+        let copy = match self.screen.content(&channel.id, record) {
             Content::Deleted => return None,
             Content::Skipped(skip) => Err(skip),
             Content::Post(copy) => self.seal(copy),
@@ -113,7 +122,7 @@ impl Judge<'_> {
             _ => (None, Vec::new()),
         };
         Some(Message {
-            channel,
+            channel: index,
             sent: minute(record.sent),
             is_reply: record.thread != record.sent,
             sender,
@@ -130,6 +139,7 @@ impl Judge<'_> {
             copy.text = self.scrubber.catch_up(&copy.text, copy.epoch).unwrap_or(copy.text);
         }
         let skip = self.screen.policy.skip_by_people(&copy, |id| self.people.get(&id).copied());
+        copy.text = self.screen.absent.unlink(&copy.text).unwrap_or(copy.text);
         skip.map_or(Ok(copy), Err)
     }
 

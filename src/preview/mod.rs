@@ -83,7 +83,9 @@ pub fn run(
     let members = roster_before_reading(connection, &settings, &*source)?;
     let rules = sync::scrub_rules(connection, &settings, &survey)?;
     let scrubber = Scrubber::new(&members, &rules)?;
+    let absent = saved.absent(&settings, &members)?;
     let screen = Screen {
+        absent: &absent,
         roster: &members,
         scrubber: &scrubber,
         policy: &settings.policy,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::{
-    roster::{AliasKind, Roster},
+    roster::{Person, Roster},
     scrub::{References, repeats_address},
     text::{Mark, Piece, RawText},
 };
@@ -47,8 +47,5 @@ pub fn reveal(raw: &RawText, roster: &Roster, references: &dyn References) -> Re
 
 /// The best name that the roster has for someone, or else their id.
 pub fn name_of<'a>(id: &'a str, roster: &'a Roster) -> &'a str {
-    use AliasKind::{DisplayName, Handle, PostedAs, RealName};
-    let kinds = [RealName, DisplayName, PostedAs, Handle];
-    let person = roster.get(id);
-    kinds.into_iter().find_map(|kind| person?.aliases_of(kind).next()).unwrap_or(id)
+    roster.get(id).and_then(Person::name).unwrap_or(id)
 }

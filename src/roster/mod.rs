@@ -4,6 +4,7 @@
 
 mod names;
 mod person;
+mod search;
 
 use foldhash::HashMap;
 

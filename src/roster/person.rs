@@ -108,6 +108,13 @@ impl Person {
             .map(|alias| alias.value.as_str())
     }
 
+    /// The fullest name that they have now, for the owner's eyes.
+    pub fn name(&self) -> Option<&str> {
+        let kinds =
+            [AliasKind::RealName, AliasKind::DisplayName, AliasKind::PostedAs, AliasKind::Handle];
+        kinds.into_iter().find_map(|kind| self.aliases_of(kind).next())
+    }
+
     pub(super) fn has(&self, kind: AliasKind, value: &str) -> bool {
         self.aliases_of(kind).any(|known| known == value)
     }

@@ -24,7 +24,7 @@ use crate::{
     format::Counts,
     gate::{Gate, Survivor},
     outbox::Outbox,
-    policy::Policy,
+    policy::{Absent, Policy},
     progress::{Event, Observer},
     pseudonym::{Key, PersonId},
     roster::{Epoch, Person},
@@ -36,6 +36,13 @@ use crate::{
     workers,
 };
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Share,
+    /// What has been read and never sent stays in the store, for the next sync.
+    Withdraw,
+}
+
 pub struct Context<'a> {
     pub key: &'a Key,
     pub people: HashMap<PersonId, &'a Person>,
@@ -45,6 +52,8 @@ pub struct Context<'a> {
     pub gate: &'a Gate,
     pub outbox: &'a Outbox,
     pub policy: &'a Policy,
+    pub absent: &'a Absent,
+    pub purpose: Purpose,
     pub selection: &'a Selection,
     pub longest_text: Option<usize>,
     pub state: &'a State,
@@ -120,13 +129,20 @@ pub fn seal(store: &Store, context: &Context<'_>) -> Result<Tally> {
         store.put_user_ledger(ledger)?;
     }
     context.pass(rows, None, &mut Vec::new())?;
-    store.clear_changes()?;
+    if context.purpose == Purpose::Share {
+        store.clear_changes()?;
+    }
     Ok(tally)
 }
 
 impl Context<'_> {
     fn person(&self, id: PersonId) -> Option<&Person> {
         self.people.get(&id).copied()
+    }
+
+    /// `None` if the text fits.
+    fn cut(&self, text: &Scrubbed) -> Option<Scrubbed> {
+        self.scrubber.cut(text, self.longest_text?)
     }
 
     fn share<'c>(&self, stored: &'c StoredChannel) -> SharedChannel<'c> {
@@ -169,6 +185,12 @@ impl Context<'_> {
     fn skip(&self, channel: &SharedChannel<'_>, message: &Message, copy: &Copy) -> Option<Skip> {
         if !channel.is_chosen {
             return Some(Skip::Channel);
+        }
+        // An outdated copy cannot be sent again without its link to someone absent.
+        if self.absent.people.contains(&copy.sender)
+            || (self.is_outdated(message) && self.absent.links_in(&copy.text) > 0)
+        {
+            return Some(Skip::Forgotten);
         }
         let by_people = self.policy.skip_by_people(copy, |id| self.person(id));
         by_people.or_else(|| self.policy.skip_by_date(message.thread, message.sent))
@@ -238,11 +260,18 @@ impl Tally {
 fn stopped_by(survivor: &Survivor, channel_name: Option<&Scrubbed>) -> Error {
     let place =
         channel_name.map(|name| format!(" in #{}", printable(name.as_str()))).unwrap_or_default();
+    let way_past = match (&survivor.channel, survivor.sent) {
+        (Some(channel), Some(sent)) => {
+            format!("`datayield forget --message {}/{}`", printable(channel), sent.to_decimal())
+        }
+        _ => "excludeMatching or excludeChannels".to_owned(),
+    };
     Error::new(
         Exit::NameSurvived,
         format!("a name survived scrubbing{place}, so nothing was uploaded: {survivor}"),
-        "Run `datayield sync --full` to scrub everything again. If it stops here again, this is a fault in \
-         datayield: please report it, and meanwhile edit that message in Slack, or leave it out with \
-         excludeMatching or excludeChannels.",
+        format!(
+            "Run `datayield sync --full` to scrub everything again. If it stops here again, this \
+             is a fault in datayield: please report it, and meanwhile leave that out with {way_past}."
+        ),
     )
 }

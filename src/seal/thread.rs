@@ -1,7 +1,7 @@
 //! Derives one thread's rows: its messages, their participants, and its episode.
 
 use super::{
-    Context, Tally,
+    Context, Purpose, Tally,
     diff::{Diff, Rows, version},
 };
 use crate::{
@@ -32,8 +32,11 @@ pub struct Shared<'a> {
     copy: &'a Copy,
     id: RecordId,
     position: usize,
-    /// The text, if it is too long to send whole.
-    cut: Option<Scrubbed>,
+    /// The text, if it is cut or has lost a link.
+    altered: Option<Scrubbed>,
+    is_cut: bool,
+    /// Changes when the content does, or when someone whom it mentions is forgotten.
+    revision: i64,
 }
 
 /// What is shared of a thread. The rows borrow from it.
@@ -59,37 +62,43 @@ impl<'a> Derived<'a> {
         };
         let mut replies = 0;
         for message in &thread.messages {
+            let was_sent = || {
+                let id = RowId::Record(derived.message_id(context, message.sent));
+                thread.ledger.live(&message::TABLE, id).is_some()
+            };
             let verdict = match &message.content {
                 Content::Deleted => continue,
                 Content::Skipped(skip) => Err(*skip),
                 Content::Post(copy) => context.skip(channel, message, copy).map_or(Ok(copy), Err),
             };
             match verdict {
+                Ok(_) if context.purpose == Purpose::Withdraw && !was_sent() => {}
                 Ok(copy) => {
                     let is_reply = message.sent != thread.start;
                     replies += usize::from(is_reply);
-                    let cut = context
-                        .longest_text
-                        .and_then(|longest| context.scrubber.cut(&copy.text, longest));
+                    let unlinked = context.absent.unlink(&copy.text);
+                    let cut = context.cut(unlinked.as_ref().unwrap_or(&copy.text));
+                    let revision = message.fingerprint ^ context.absent.links_in(&copy.text) as i64;
+                    let (is_cut, altered) = (cut.is_some(), cut.or(unlinked));
                     let (id, position) = (
                         derived.message_id(context, message.sent),
                         if is_reply { replies } else { 0 },
                     );
-                    derived.shared.push(Shared { message, copy, id, position, cut });
+                    derived.shared.push(Shared {
+                        message,
+                        copy,
+                        id,
+                        position,
+                        altered,
+                        is_cut,
+                        revision,
+                    });
                 }
                 Err(skip) => {
+                    let is_news = message.written > context.state.sealed || was_sent();
                     derived.has_skipped = true;
                     // Each is counted once: when it is read, or when new rules take back its row.
-                    let was_sent = || {
-                        thread
-                            .ledger
-                            .live(
-                                &message::TABLE,
-                                RowId::Record(derived.message_id(context, message.sent)),
-                            )
-                            .is_some()
-                    };
-                    if message.written > context.state.sealed || was_sent() {
+                    if is_news {
                         *tally.skipped.entry(skip).or_default() += 1;
                     }
                 }
@@ -146,14 +155,14 @@ impl<'a> Derived<'a> {
             edited_at: message.edited,
             sender_id: copy.sender,
             text,
-            is_truncated: shared.cut.is_some(),
+            is_truncated: shared.is_cut,
             file_types: &copy.file_types,
             is_shared: copy.is_forward,
         };
         if diff.put(
             &message::TABLE,
             id,
-            version([message.fingerprint, *position as i64]),
+            version([shared.revision, *position as i64]),
             self.origin(message.sent),
             || row.cells(),
         ) {
@@ -206,9 +215,8 @@ impl<'a> Derived<'a> {
         }
         let id = RowId::Record(thread_id);
         let version_of = |turns: &[&Shared<'_>], is_complete: bool| {
-            let turns = turns
-                .iter()
-                .flat_map(|shared| [shared.message.sent.micros(), shared.message.fingerprint]);
+            let turns =
+                turns.iter().flat_map(|shared| [shared.message.sent.micros(), shared.revision]);
             version(turns.chain([is_complete.into()]))
         };
         let mut turns: Vec<&Shared<'_>> = self.shared.iter().collect();
@@ -266,7 +274,7 @@ impl<'a> Derived<'a> {
 
 impl Shared<'_> {
     fn text(&self) -> &Scrubbed {
-        self.cut.as_ref().unwrap_or(&self.copy.text)
+        self.altered.as_ref().unwrap_or(&self.copy.text)
     }
 
     fn text_to_send(&self, context: &Context<'_>) -> Option<&Scrubbed> {

@@ -24,6 +24,7 @@ pub fn diff(
     let members =
         context.people.values().filter(|person| person.status.standing == Standing::Member);
     people.extend(members.map(|person| person.pseudonym));
+    people.retain(|id| !context.absent.people.contains(id));
     // In the order of their pseudonyms, so that a row's place says nothing of who it is.
     let mut people: Vec<PersonId> = people.into_iter().collect();
     people.sort_unstable();

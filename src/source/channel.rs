@@ -1,5 +1,7 @@
 //! Channels, and the owner's choice among them.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
@@ -83,6 +85,8 @@ pub struct Selection {
     /// Empty for "every public channel".
     pub included: Vec<Inclusion>,
     pub excluded: Vec<Exclusion>,
+    /// The ids of channels that no option brings back.
+    pub forgotten: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -109,16 +113,18 @@ impl Selection {
     }
 
     pub fn excludes(&self, channel: &Channel) -> bool {
-        self.excluded.iter().any(|excluded| {
-            excluded.id == channel.id
-                || excluded.name.as_deref().is_some_and(|name| channel.is_named(name))
-        })
+        self.forgotten.contains(&channel.id)
+            || self.excluded.iter().any(|excluded| {
+                excluded.id == channel.id
+                    || excluded.name.as_deref().is_some_and(|name| channel.is_named(name))
+            })
     }
 
     /// The inclusions that no exclusion overrules by id.
     pub fn wanted(&self) -> impl Iterator<Item = &Inclusion> {
         self.included
             .iter()
+            .filter(|chosen| !self.forgotten.contains(&chosen.id))
             .filter(|chosen| self.excluded.iter().all(|excluded| excluded.id != chosen.id))
     }
 
@@ -194,7 +200,7 @@ mod tests {
     #[test]
     fn a_channel_chosen_while_public_is_not_covered_once_private() {
         let included = vec![Inclusion { id: "C1".into(), was_public: true }];
-        let selection = Selection { included, excluded: Vec::new() };
+        let selection = Selection { included, ..Selection::default() };
         assert!(selection.covers(&channel("C1", "plans", ChannelKind::PublicChannel)));
         assert!(!selection.covers(&channel("C1", "plans", ChannelKind::PrivateChannel)));
         assert!(!selection.covers(&channel("C2", "other", ChannelKind::PublicChannel)));
@@ -203,7 +209,7 @@ mod tests {
     #[test]
     fn an_exclusion_outlives_a_change_of_name_or_of_id() {
         let excluded = vec![Exclusion { id: "C1".into(), name: Some("caf\u{e9}".into()) }];
-        let selection = Selection { included: Vec::new(), excluded };
+        let selection = Selection { excluded, ..Selection::default() };
         assert!(!selection.covers(&channel("C1", "renamed", ChannelKind::PublicChannel)));
         assert!(!selection.covers(&channel("C9", "Cafe\u{301}", ChannelKind::PublicChannel)));
         assert!(selection.covers(&channel("C2", "other", ChannelKind::PublicChannel)));

@@ -95,10 +95,11 @@ pub enum Skip {
     Date = 8,
     Pattern = 9,
     Channel = 10,
+    Forgotten = 11,
 }
 
 impl Skip {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Notice,
         Self::UnknownSubtype,
         Self::Withheld,
@@ -109,6 +110,7 @@ impl Skip {
         Self::Date,
         Self::Pattern,
         Self::Channel,
+        Self::Forgotten,
     ];
 
     pub fn reason(self) -> &'static str {
@@ -123,6 +125,7 @@ impl Skip {
             Self::Date => "outside since and until",
             Self::Pattern => "by excludeMatching",
             Self::Channel => "in channels no longer chosen",
+            Self::Forgotten => "forgotten, or by excludePeople",
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The scrubbed copy of each message.
 
-use std::path::Path;
+use std::{ops::RangeInclusive, path::Path};
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
@@ -21,6 +21,8 @@ const FORWARD: u8 = 8;
 
 /// What deleting sets. `?1` is the sync.
 pub(super) const ERASE: &str = "UPDATE message SET written = ?1, state = -1, fingerprint = 0, sender = NULL, file_types = NULL, text = NULL";
+const FORGET: &str =
+    "UPDATE message SET state = ?, sender = NULL, file_types = NULL, text = NULL WHERE state = 0";
 pub(super) const COLUMNS: &str =
     "thread, sent, edited, fingerprint, written, state, flags, sender, epoch, file_types, text";
 
@@ -170,6 +172,19 @@ impl Store {
         let (count, first, last): (i64, _, _) =
             self.db.query_row(sql, (channel, POST), |row| row.try_into())?;
         Ok((count.unsigned_abs(), first, last))
+    }
+
+    /// Erases the copy of each of someone's posts. Returns how many there were.
+    pub fn forget_sender(&self, sender: PersonId) -> Result<usize> {
+        self.execute(&format!("{FORGET} AND sender = ?"), (Skip::Forgotten as i64, sender.as_str()))
+    }
+
+    /// The same for the posts of a channel, which is given by the source's id.
+    pub fn forget_messages(&self, channel: &str, sent: RangeInclusive<Moment>) -> Result<usize> {
+        let sql = format!(
+            "{FORGET} AND channel = (SELECT number FROM channel WHERE id = ?) AND sent BETWEEN ? AND ?"
+        );
+        self.execute(&sql, (Skip::Forgotten as i64, channel, sent.start(), sent.end()))
     }
 
     /// Keeps what sealing made of a message: text with late names removed, or no text at all.

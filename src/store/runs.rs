@@ -52,6 +52,10 @@ impl Store {
         })
     }
 
+    pub fn pending_run(&self) -> Result<Option<StoredRun>> {
+        Ok(self.runs()?.into_iter().find(|run| run.delivery == Delivery::Pending))
+    }
+
     pub fn add_run(&self, run: &StoredRun) -> Result<()> {
         let values = (
             run.synced_at,

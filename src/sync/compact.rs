@@ -88,13 +88,13 @@ impl Job<'_> {
         synced_at: Moment,
     ) -> Result<Run> {
         let name = self.connection.name();
-        if last.manifest.rules_hash != self.rules_hash && !self.has_applied_rules()? {
+        if !self.has_applied_rules(last)? {
             return Err(Error::usage(
                 "the options have changed since the last run, whose rows may no longer be shared",
                 format!("Run `datayield sync {name}` first."),
             ));
         }
-        let gate = self.connection.gate(&self.settings, &self.key)?;
+        let gate = self.connection.gate(&self.settings)?;
         let outbox = self.open_outbox(synced_at)?;
         self.observer.on(Event::Began(Stage::Compacting));
         let readback = Readback::new(&self.destination, standing, self.observer);
@@ -130,11 +130,11 @@ impl Job<'_> {
     }
 
     /// New rules under which there was nothing to send leave no run behind.
-    fn has_applied_rules(&self) -> Result<bool> {
+    fn has_applied_rules(&self, last: &StoredRun) -> Result<bool> {
         let state = self.store.state()?;
-        Ok(state.rules_hash == self.rules_hash
-            && state.sealed >= state.rules_from
-            && !state.needs_review)
+        let is_settled = state.rules_hash == self.rules_hash && !state.needs_review;
+        Ok(state.sealed >= state.rules_from
+            && (is_settled || last.manifest.rules_hash == self.rules_hash))
     }
 
     /// Manifests go first, so that none ever lists a file that is gone. A file that no run of this

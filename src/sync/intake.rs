@@ -98,9 +98,9 @@ impl Intake<'_> {
         self.key.digest(bytes)
     }
 
-    fn scrub(&self, record: Record, fingerprint: i64) -> Message {
+    fn scrub(&self, channel: &Channel, record: Record, fingerprint: i64) -> Message {
         let Record { thread, sent, edited, is_broadcast, .. } = record;
-        let content = self.screen.content(&record);
+        let content = self.screen.content(&channel.id, &record);
         Message {
             thread,
             sent,
@@ -141,8 +141,9 @@ impl Sink for Intake<'_> {
             .zip(fingerprints)
             .zip(unchanged)
             .filter(|(_, is_unchanged)| !is_unchanged);
-        let mut messages: Vec<Message> =
-            changed.map(|((record, fingerprint), _)| self.scrub(record, fingerprint)).collect();
+        let mut messages: Vec<Message> = changed
+            .map(|((record, fingerprint), _)| self.scrub(&channel.channel, record, fingerprint))
+            .collect();
         messages.sort_by_key(|message| (message.thread, message.sent));
         self.send(
             people,

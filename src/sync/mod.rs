@@ -9,6 +9,7 @@
 //! A process killed at any point leaves a store from which the next goes on.
 
 pub mod compact;
+pub mod forget;
 mod intake;
 mod reading;
 mod screen;
@@ -31,7 +32,7 @@ use crate::{
     pseudonym::Key,
     roster::Roster,
     scrub::{Rules, Scrubber},
-    seal::{self, Terms},
+    seal::{self, Purpose, Terms},
     source::Survey,
     store::{Attempt, Delivery, State, Store, StoredRun},
     time::Moment,
@@ -130,7 +131,7 @@ impl<'a> Job<'a> {
         } else {
             scrubber
         };
-        if let Some(run) = self.seal(&roster, &scrubber, &rules, &mut summary)? {
+        if let Some(run) = self.seal(Purpose::Share, &roster, &scrubber, &rules, &mut summary)? {
             self.deliver(&run, &mut summary)?;
         }
         let access_changes = summary.report_channels(
@@ -154,11 +155,11 @@ impl<'a> Job<'a> {
     /// Delivers the run that an earlier sync sealed, unless the rules or the
     /// destination have changed since, or its files have.
     fn take_up_pending(&self, summary: &mut Summary) -> Result<()> {
-        let pending = self.store.runs()?.into_iter().find(|run| run.delivery == Delivery::Pending);
-        let Some(pending) = pending else { return Ok(()) };
-        let StoredRun { manifest, destination, .. } = pending;
-        let is_for_here = destination == self.connection.saved.destination;
-        let is_current = is_for_here && manifest.rules_hash == self.rules_hash;
+        let Some(StoredRun { manifest, destination, .. }) = self.store.pending_run()? else {
+            return Ok(());
+        };
+        let is_current = destination == self.connection.saved.destination
+            && manifest.rules_hash == self.rules_hash;
         if let Some(run) =
             is_current.then(|| Run::reopen(&self.connection.outbox(), manifest.clone())).flatten()
         {
@@ -168,6 +169,15 @@ impl<'a> Job<'a> {
             ));
             return self.deliver(&run, summary);
         }
+        self.give_up_pending()
+    }
+
+    /// Abandons the run that is waiting, unless it turns out to have arrived.
+    fn give_up_pending(&self) -> Result<()> {
+        let Some(StoredRun { manifest, destination, .. }) = self.store.pending_run()? else {
+            return Ok(());
+        };
+        let is_for_here = destination == self.connection.saved.destination;
         match is_for_here.then(|| self.destination.find_receipt(&manifest)).flatten() {
             Some(receipt) => self.store.confirm(receipt)?,
             None => self.store.abandon_pending()?,
@@ -177,6 +187,7 @@ impl<'a> Job<'a> {
 
     fn seal(
         &self,
+        purpose: Purpose,
         roster: &Roster,
         scrubber: &Scrubber,
         rules: &Rules,
@@ -205,6 +216,8 @@ impl<'a> Job<'a> {
             scrubber,
             gate: &Gate::new(roster, rules)?,
             policy: &self.settings.policy,
+            absent: &saved.absent(&self.settings, roster)?,
+            purpose,
             selection: &saved.selection,
             longest_text: self.settings.longest_text,
             state: &state,
@@ -231,13 +244,16 @@ impl<'a> Job<'a> {
                     synced_at: terms.synced_at,
                     sync: state.sync,
                     destination: saved.destination.clone(),
-                    is_full: terms.resend_from > terms.delivered,
+                    is_full: purpose == Purpose::Share && terms.resend_from > terms.delivered,
                     delivery: Delivery::Pending,
                     manifest: run.manifest().clone(),
                 })?;
             }
-            self.store
-                .update_state(|state| (state.sealed, state.needs_review) = (state.sync, false))?;
+            if purpose == Purpose::Share {
+                self.store.update_state(|state| {
+                    (state.sealed, state.needs_review) = (state.sync, false)
+                })?;
+            }
             transaction.commit()?;
         }
         Ok(run)

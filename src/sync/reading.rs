@@ -11,6 +11,7 @@ use super::{
 use crate::{
     connection::Connector,
     error::Result,
+    policy::Absent,
     roster::{AliasKind, Profile, Roster, Standing},
     scrub::Scrubber,
     source::{Gaps, Held, HeldChannel, Plan, Source, Survey, slack::Export},
@@ -22,6 +23,7 @@ use crate::{
 /// A reading that has begun: the members are known, and no page has been read.
 pub struct Reading<'a> {
     pub roster: Roster,
+    absent: Absent,
     state: State,
     /// When the unfinished reading began that this one takes up.
     interrupted_at: Option<Moment>,
@@ -58,12 +60,13 @@ impl<'a> Job<'a> {
         }
         transaction.commit()?;
         self.settings.add_extra_names(&mut roster);
-        Ok(Reading { roster, state, interrupted_at, seed, notes })
+        let absent = saved.absent(&self.settings, &roster)?;
+        Ok(Reading { roster, absent, state, interrupted_at, seed, notes })
     }
 
     /// Numbers this sync. A full one outdates what is held by raising the marks
     /// in the state, so it stays a full one if it is killed and taken up again.
-    fn begin_sync(&self, now: Option<Moment>) -> Result<(State, Option<Moment>)> {
+    pub(super) fn begin_sync(&self, now: Option<Moment>) -> Result<(State, Option<Moment>)> {
         let (destination, format) = (&self.connection.saved.destination, self.settings.format);
         let before = self.store.state()?;
         let has_new_rules = before.rules_hash != self.rules_hash;
@@ -170,6 +173,7 @@ impl<'a> Job<'a> {
                 roster: &reading.roster,
                 scrubber,
                 policy: &self.settings.policy,
+                absent: &reading.absent,
                 channels: survey.channels.iter().map(|channel| (&*channel.id, channel)).collect(),
             },
             state,

@@ -4,11 +4,11 @@
 use foldhash::HashMap;
 
 use crate::{
-    policy::Policy,
+    policy::{Absent, Policy},
     pseudonym::PersonId,
     roster::Roster,
     scrub::{References, Scrubber},
-    source::{Body, Channel, Record},
+    source::{Body, Channel, Record, Skip},
     store::{Content, Copy},
     text::printable,
 };
@@ -18,15 +18,23 @@ pub struct Screen<'a> {
     pub roster: &'a Roster,
     pub scrubber: &'a Scrubber,
     pub policy: &'a Policy,
+    pub absent: &'a Absent,
     /// The channels being shared, by id.
     pub channels: HashMap<&'a str, &'a Channel>,
 }
 
 impl Screen<'_> {
-    pub fn content(&self, record: &Record) -> Content {
+    /// `channel` is the source's id.
+    pub fn content(&self, channel: &str, record: &Record) -> Content {
         match &record.body {
             Body::Deleted => Content::Deleted,
             Body::Skipped(skip) => Content::Skipped(*skip),
+            Body::Post(post)
+                if self.absent.has_message(channel, record.sent)
+                    || self.absent.people.contains(&self.roster.pseudonym(&post.sender)) =>
+            {
+                Content::Skipped(Skip::Forgotten)
+            }
             Body::Post(post) => match self
                 .policy
                 .skip_by_date(record.thread, record.sent)

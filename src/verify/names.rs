@@ -34,7 +34,7 @@ impl NameCheck {
         let key = connection.saved.key()?;
         let channels = connection.store.channels()?.into_iter().map(|stored| stored.channel.id);
         let channels = channels.map(|id| (key.channel(&id), id)).collect();
-        Ok(Self { gate: connection.gate(&connection.saved.settings()?, &key)?, channels })
+        Ok(Self { gate: connection.gate(&connection.saved.settings()?)?, channels })
     }
 
     pub fn check(&self, table: &'static Table, found: Found<'_>) -> Names {

@@ -160,7 +160,7 @@ fn a_signature_stays_out_of_the_log_and_the_store() {
     bucket.service().is_write_only = true;
     bucket.service().caller = "";
     scene.connect(&[]).succeeds();
-    bucket.fail_always("episode", Fault::Reset);
+    bucket.fail_always("chat_user", Fault::Reset);
     scene.agent.run(&["sync", "-v"]).exits(1).says("PUT http://").never_says("sig=");
     assert!(bucket.take_log().iter().all(|request| request.arg("sig") == Some(BUCKET_SECRET)));
     assert!(!scene.agent.has_on_disk(BUCKET_SECRET));

@@ -262,7 +262,7 @@ fn the_keychain_serves_a_run_with_no_variables_until_disconnect() {
         scene.reconnect(&["sweepCalls=10"]).succeeds();
         scene.sync().succeeds();
         assert!(!scene.agent.has_on_disk(BUCKET_SECRET));
-        scene.agent.run(&["disconnect", NAME]).succeeds();
+        scene.agent.run(&["disconnect", NAME, "--yes"]).succeeds();
         assert_eq!(copies_in_keychain(BUCKET_SECRET), 0);
         stage.assert_holds_everything_in(1);
     }

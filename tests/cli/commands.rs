@@ -137,7 +137,7 @@ fn disconnect_removes_the_store_and_leaves_the_destination() {
     let scene = Scene::with(&["hello"]);
     scene.share(&[]);
     assert!(scene.agent.has_on_disk("Lindqvist"));
-    scene.agent.run(&["disconnect", NAME]).succeeds();
+    scene.agent.run(&["disconnect", NAME, "--yes"]).succeeds();
     assert!(!scene.agent.has_on_disk("Lindqvist"));
     scene.agent.run(&["sync", NAME]).exits(2);
     assert_eq!(scene.output().texts(), ["hello"]);

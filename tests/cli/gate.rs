@@ -130,3 +130,15 @@ fn a_newcomer_sends_no_old_row_again_but_verify_finds_it_and_a_full_sync_superse
     assert_eq!(scene.output().texts(), ["the [PERSON] report"]);
     verify(&scene).succeeds().says("warning");
 }
+
+#[test]
+fn the_command_in_the_error_is_a_way_past_the_gate() {
+    let scene = Scene::with(&["innocent", "leak by Okonkwo"]);
+    scene.connect(&[]).succeeds();
+    break_scrubber(&scene);
+    let error = scene.sync().exits(3).stderr;
+    let command = error.split('`').find_map(|part| part.strip_prefix("datayield forget "));
+    let arguments = ["forget", "--yes"].into_iter().chain(command.unwrap().split(' '));
+    scene.agent.run(&Vec::from_iter(arguments)).succeeds();
+    assert_eq!(scene.synced().texts(), ["innocent"]);
+}

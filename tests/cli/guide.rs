@@ -110,6 +110,6 @@ mod on_a_terminal {
         scene.sync().succeeds();
         scene.agent.run(&["schedule", "--print", "--scheduler", "systemd"]).succeeds();
         scene.agent.run(&["schedule", "--print", "--scheduler", "cron"]).exits(2).says("keychain");
-        scene.agent.run(&["disconnect", "slack"]).succeeds();
+        scene.agent.run(&["disconnect", "slack", "--yes"]).succeeds();
     }
 }

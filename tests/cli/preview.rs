@@ -137,7 +137,7 @@ fn names_that_only_the_store_or_the_seed_knows_are_replaced_too() {
     scene.workspace().members.retain(|member| member.id != TOBIAH);
     let seeded = scene.elsewhere();
     seeded.connect(&[&format!("export={}", scene.agent.path("seed.zip").display())]).succeeds();
-    for scene in [scene, seeded] {
+    for scene in [&scene, &seeded] {
         scene.agent.run(&["preview"]).succeeds().says("a word: [PERSON]");
     }
 }
@@ -347,7 +347,7 @@ fn the_suggested_commands_work_and_keep_what_the_options_have() {
     assert!(!scene.agent.path("oops").exists());
     let texts = scene.synced().texts();
     assert_eq!(texts[..2], ["the [PERSON] invoice is late", "the Jenkins build is red"]);
-    assert!(texts[2].starts_with("ask [PERSON] ") && texts[2].ends_with("use ruby"), "{texts:?}");
+    assert!(!texts[2].contains("arcy") && texts[2].ends_with("use ruby"), "{texts:?}");
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn status(scene: &Scene, code: i32) -> Value {
 fn off_and_disconnect_leave_nothing_in_any_scheduler() {
     for scheduler in SCHEDULERS {
         let scene = desk();
-        for ending in [&["schedule", NAME, "--off"][..], &["disconnect", NAME]] {
+        for ending in [&["schedule", NAME, "--off"][..], &["disconnect", NAME, "--yes"]] {
             schedule(&scene, scheduler, &[]).succeeds().says("next run");
             assert!(has_job(&scene), "{scheduler}");
             assert_eq!(status(&scene, 0)["schedule"]["scheduler"], scheduler);
@@ -219,7 +219,7 @@ fn a_copy_of_the_data_folder_does_not_take_the_originals_timer() {
     assert!(Command::new("cp").arg("-R").args(folders).status().unwrap().success());
     scene.agent.env.insert("DATAYIELD_HOME", "copy".into());
     scene.agent.run(&["status"]).exits(1).says("another place");
-    scene.agent.run(&["disconnect", NAME]).succeeds();
+    scene.agent.run(&["disconnect", NAME, "--yes"]).succeeds();
     assert!(has_job(&scene));
 }
 

@@ -101,7 +101,7 @@ fn the_keychain_holds_the_secrets_until_disconnect() {
     scene.agent.env.retain(|name, _| !name.ends_with("_TOKEN") && !name.ends_with("_KEY"));
     assert_eq!(scene.synced().texts(), ["hello"]);
     assert!(!secrets.iter().any(|secret| scene.agent.has_on_disk(secret)));
-    scene.agent.run(&["disconnect", NAME]).succeeds();
+    scene.agent.run(&["disconnect", NAME, "--yes"]).succeeds();
     assert_eq!(secrets.map(copies_in_keychain), before);
 }
 
@@ -113,7 +113,7 @@ fn the_variable_wins_over_the_keychain() {
     scene.workspace().api.token = "xoxb-rotated";
     scene.agent.env.insert("SLACK_TOKEN", "xoxb-rotated".into());
     assert_eq!(scene.synced().texts(), ["hello"]);
-    scene.agent.run(&["disconnect", NAME]).succeeds();
+    scene.agent.run(&["disconnect", NAME, "--yes"]).succeeds();
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn a_refused_token_does_not_replace_the_saved_one() {
     scene.connect(&[&format!("token={TOKEN}")]).succeeds();
     scene.reconnect(&["token=xoxb-mistyped"]).exits(2);
     assert_eq!(scene.synced().texts(), ["hello"]);
-    scene.agent.run(&["disconnect", NAME]).succeeds();
+    scene.agent.run(&["disconnect", NAME, "--yes"]).succeeds();
 }
 
 #[test]

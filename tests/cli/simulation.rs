@@ -60,6 +60,7 @@ fn simulate(seed: u64) {
     let output = scene.output();
     output.assert_each_run_names_the_one_before();
     assert!(!output.ever_held("lindqvist") && !output.ever_held("okonkwo"));
+    scene.agent.run(&["verify", "--from", "out/acme"]).succeeds();
     assert_same_but_for_history(&output, &scene.elsewhere().share(&[]));
 }
 

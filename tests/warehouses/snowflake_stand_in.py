@@ -44,6 +44,9 @@ class Snowflake:
         return rows
 
     def execute(self, statement: str) -> list[dict[str, Any]]:
+        # fakesnow has no sessions to alter, and keeps UTC anyway.
+        if statement == "ALTER SESSION SET TIMEZONE = 'UTC';":
+            return []
         if put := PUT.fullmatch(statement):
             self.put(sqlglot.parse_one(put[1], read="snowflake").name, put[2], put[3])
             return []
@@ -103,7 +106,7 @@ def plain(name: str, cell: Any) -> Any:
     """Snowflake's client gives an ARRAY as JSON text, and the times in it as strings."""
     if isinstance(cell, Decimal):
         return int(cell)
-    if isinstance(cell, str) and name in ("file_types", "turns"):
+    if isinstance(cell, str) and name in ("file_types", "turns", "members", "attendees"):
         return json.loads(cell, object_hook=lambda o: {k: plain(k, v) for k, v in o.items()})
     if isinstance(cell, str) and name.endswith("_at"):
         return datetime.fromisoformat(cell)

@@ -1,6 +1,6 @@
 //! Reads a file's leaves, and puts rows together from them.
 
-use std::{borrow::Cow, io, ops::Range};
+use std::{borrow::Cow, io, ops::Range, panic};
 
 use bytes::Bytes;
 use parquet::{
@@ -36,6 +36,14 @@ pub struct Records {
 
 impl Reader {
     pub fn new(table: &Table, bytes: Vec<u8>) -> io::Result<Self> {
+        guarded(|| Self::open(table, bytes))
+    }
+
+    pub fn next_records(&mut self) -> io::Result<Option<Records>> {
+        guarded(|| self.read())
+    }
+
+    fn open(table: &Table, bytes: Vec<u8>) -> io::Result<Self> {
         let schema = schema(table).map_err(io_error)?;
         let file = SerializedFileReader::new(Bytes::from(bytes)).map_err(io_error)?;
         let shape = |schema: &SchemaDescriptor| {
@@ -50,7 +58,7 @@ impl Reader {
         Ok(Self { groups_left: 0..file.num_row_groups(), file, schema, columns: Vec::new() })
     }
 
-    pub fn next_records(&mut self) -> io::Result<Option<Records>> {
+    fn read(&mut self) -> io::Result<Option<Records>> {
         loop {
             let mut leaves = empty_leaves(&self.schema);
             let counts = self.columns.iter_mut().zip(&mut leaves).map(|(c, leaf)| leaf.fill(c));
@@ -71,6 +79,12 @@ impl Reader {
         let group = self.file.get_row_group(number)?;
         (0..group.num_columns()).map(|index| group.get_column_reader(index)).collect()
     }
+}
+
+/// The `parquet` crate panics on some damaged files, and to us that is damage like any other.
+fn guarded<T>(read: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    panic::catch_unwind(panic::AssertUnwindSafe(read))
+        .unwrap_or_else(|_| Err(io::ErrorKind::InvalidData.into()))
 }
 
 impl Leaf {

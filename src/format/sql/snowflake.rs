@@ -108,30 +108,18 @@ fn merge(table: &Table) -> String {
             format!("{} {}", name(column), type_of(column.kind))
         }),
         conversions = listed(&columns, ",\n    ", |column| {
-            format!("{} AS {}", field_of("record", column), name(column))
+            format!(
+                "record[{}]::{} AS {}",
+                literal(column.name),
+                type_of(column.kind),
+                name(column)
+            )
         }),
         assignments =
             listed(&columns[1..], ",\n  ", |column| { format!("{0} = latest.{0}", name(column)) }),
         names = listed(&columns, ", ", name),
         values = listed(&columns, ", ", |column| format!("latest.{}", name(column))),
     )
-}
-
-fn field_of(object: &str, column: &Column) -> String {
-    let value = format!("{object}[{}]::{}", literal(column.name), type_of(column.kind));
-    match column.kind {
-        // Parquet has a time where JSON has a string, so each object is built again.
-        Kind::List(Kind::Object(fields)) => {
-            let item = format!("{}_item", column.name);
-            let fields = listed(fields, ",\n      ", |field| {
-                format!("{}, {}", literal(field.name), field_of(&item, field))
-            });
-            format!(
-                "TRANSFORM({value}, {item} -> OBJECT_CONSTRUCT_KEEP_NULL(\n      {fields}\n    ))"
-            )
-        }
-        _ => value,
-    }
 }
 
 fn type_of(kind: Kind) -> &'static str {

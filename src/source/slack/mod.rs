@@ -12,13 +12,31 @@ pub use api::{Api, app_link};
 pub use export::Export;
 
 use super::{Channel, ChannelKind};
-use crate::json::Object;
+use crate::{json::Object, time::Moment};
 
 /// Whether `text` has the shape of a Slack id that starts with one of `prefixes`.
 fn is_id(text: &str, prefixes: &[char]) -> bool {
     text.len() > 1
         && text.starts_with(prefixes)
         && text.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'_')
+}
+
+/// Real ids hold a digit, which tells them from a name in capitals.
+pub fn is_person_id(text: &str) -> bool {
+    is_id(text, &['U', 'W']) && text.len() >= 9 && text.contains(|c: char| c.is_ascii_digit())
+}
+
+/// The channel and the time of the message at a link such as `…/archives/C01/p1700000000000100`.
+/// `C01/1700000000.000100` will do too.
+pub fn locate_message(link: &str) -> Option<(String, Moment)> {
+    let path = link.trim().trim_matches(['<', '>']).split(['?', '#']).next()?;
+    let mut parts = path.trim_end_matches('/').rsplit('/');
+    let (message, channel) = (parts.next()?, parts.next()?);
+    let sent = match message.strip_prefix('p') {
+        Some(digits) if digits.len() == 16 => Moment::from_micros(digits.parse().ok()?),
+        _ => Moment::from_decimal(message).filter(|sent| sent.to_decimal() == message)?,
+    };
+    Some((channel.to_owned(), sent))
 }
 
 fn is_channel_id(text: &str) -> bool {
