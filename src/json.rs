@@ -4,7 +4,15 @@
 //! as absent. Most of a message's bytes are never needed, and Slack changes
 //! the types of fields freely.
 
-use std::{borrow::Cow, fmt};
+use std::{
+    borrow::Cow,
+    cell::Cell,
+    collections::BTreeSet,
+    fmt,
+    ops::Range,
+    str::FromStr,
+    sync::{Mutex, PoisonError},
+};
 
 use serde::{
     Deserialize, Deserializer,
@@ -19,7 +27,11 @@ use crate::time::Moment;
 pub struct Json<'a>(#[serde(borrow)] &'a RawValue);
 
 #[derive(Default)]
-pub struct Object<'a>(Vec<(Text<'a>, Json<'a>)>);
+pub struct Object<'a> {
+    fields: Vec<(Text<'a>, Json<'a>)>,
+    /// A bit for each field that has been asked for.
+    asked: Cell<u128>,
+}
 
 impl<'a> Json<'a> {
     pub fn source(self) -> &'a str {
@@ -27,11 +39,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn text(self) -> Option<Cow<'a, str>> {
-        let inside = self.source().strip_prefix('"')?.strip_suffix('"')?;
-        if !inside.contains('\\') {
-            return Some(Cow::Borrowed(inside));
-        }
-        serde_json::from_str(self.source()).ok().map(|Text(text)| text)
+        self.source().starts_with('"').then(|| decode_string(self.source()))
     }
 
     pub fn object(self) -> Option<Object<'a>> {
@@ -47,6 +55,13 @@ impl<'a> Json<'a> {
         self.decode_if('[')
     }
 
+    /// The items of a list, or else the value itself. A bare id reads as `{"id": …}`.
+    pub fn entries(self) -> impl Iterator<Item = Object<'a>> {
+        let bare = |id| Object { fields: vec![(Text("id".into()), id)], asked: Cell::default() };
+        let items = self.list().unwrap_or_else(|| vec![self]);
+        items.into_iter().map(move |item| item.object().unwrap_or_else(|| bare(item)))
+    }
+
     fn decode_if<T: Deserialize<'a>>(self, opener: char) -> Option<T> {
         self.source().starts_with(opener).then(|| serde_json::from_str(self.source()).ok())?
     }
@@ -54,12 +69,13 @@ impl<'a> Json<'a> {
 
 impl<'a> Object<'a> {
     pub fn get(&self, key: &str) -> Option<Json<'a>> {
-        let (_, value) = self.0.iter().find(|(Text(name), _)| name == key)?;
-        (value.source() != "null").then_some(*value)
+        let index = self.fields.iter().position(|(Text(name), _)| name == key)?;
+        self.asked.set(self.asked.get() | 1 << index.min(127));
+        Some(self.fields[index].1).filter(|value| value.source() != "null")
     }
 
     pub fn fields(&self) -> impl Iterator<Item = (&str, Json<'a>)> {
-        self.0.iter().map(|(Text(name), value)| (name.as_ref(), *value))
+        self.fields.iter().map(|(Text(name), value)| (name.as_ref(), *value))
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -75,7 +91,7 @@ impl<'a> Object<'a> {
         matches!(self.scalar(key), Some("true" | "1"))
     }
 
-    pub fn count(&self, key: &str) -> Option<u32> {
+    pub fn count<N: FromStr>(&self, key: &str) -> Option<N> {
         self.scalar(key)?.parse().ok()
     }
 
@@ -87,9 +103,41 @@ impl<'a> Object<'a> {
         self.get(key)?.object()
     }
 
+    /// The strings in the list under `key`.
+    pub fn texts(&self, key: &str) -> impl Iterator<Item = String> + use<'a> {
+        self.get(key)
+            .and_then(Json::list)
+            .into_iter()
+            .flatten()
+            .filter_map(|item| Some(item.text()?.into_owned()))
+    }
+
     /// The objects in the list under `key`.
     pub fn objects(&self, key: &str) -> impl Iterator<Item = Object<'a>> + use<'a> {
         self.get(key).and_then(Json::list).into_iter().flatten().filter_map(Json::object)
+    }
+
+    /// Under `-v`, names each field that nothing has asked for, once for each `kind` of object.
+    pub fn log_dropped(&self, kind: &'static str) {
+        static LOGGED: Mutex<BTreeSet<(&str, String)>> = Mutex::new(BTreeSet::new());
+        if !tracing::enabled!(tracing::Level::INFO) {
+            return;
+        }
+        // Any other key could be an id or a name.
+        let is_field = |name: &&str| {
+            name.len() <= 40 && name.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'_'))
+        };
+        let mut logged = LOGGED.lock().unwrap_or_else(PoisonError::into_inner);
+        let names = self.fields().take(128).enumerate();
+        let dropped = names
+            .filter_map(|(index, (name, _))| (self.asked.get() >> index & 1 == 0).then_some(name));
+        let news: Vec<&str> = dropped
+            .filter(is_field)
+            .filter(|name| logged.insert((kind, (*name).to_owned())))
+            .collect();
+        if !news.is_empty() {
+            tracing::info!("fields dropped from {kind}: {}", news.join(", "));
+        }
     }
 
     /// A number or a flag, whether or not it is in quotes.
@@ -114,11 +162,39 @@ impl<'de: 'a, 'a> Deserialize<'de> for Object<'a> {
                 while let Some(field) = map.next_entry()? {
                     fields.push(field);
                 }
-                Ok(Object(fields))
+                Ok(Object { fields, asked: Cell::default() })
             }
         }
 
         deserializer.deserialize_map(Fields)
+    }
+}
+
+pub fn is_valid(text: &str) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
+}
+
+/// Where each string and key of valid JSON stands, quotes included.
+pub fn strings(json: &str) -> impl Iterator<Item = Range<usize>> {
+    let (bytes, mut end) = (json.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        let start = end + bytes[end..].iter().position(|byte| *byte == b'"')?;
+        end = start + 1;
+        loop {
+            end += memchr::memchr2(b'"', b'\\', bytes.get(end..)?)? + 1;
+            if bytes[end - 1] == b'"' {
+                return Some(start..end);
+            }
+            end += 1;
+        }
+    })
+}
+
+/// The text of a string that is given with its quotes.
+pub fn decode_string(literal: &str) -> Cow<'_, str> {
+    match literal.get(1..literal.len().saturating_sub(1)) {
+        Some(inside) if !inside.contains('\\') => Cow::Borrowed(inside),
+        _ => serde_json::from_str(literal).map_or(Cow::Borrowed(literal), |Text(text)| text),
     }
 }
 
@@ -159,7 +235,10 @@ mod tests {
         let source =
             r#"{"a": 7, "b": null, "ts": 10.5, "list": [1, {"x": "y"}], "cut": "ok\n\ud83d"}"#;
         let object: Object<'_> = serde_json::from_str(source).unwrap();
-        assert_eq!((object.text("a"), object.has("b"), object.count("a")), (None, false, Some(7)));
+        assert_eq!(
+            (object.text("a"), object.has("b"), object.count::<u32>("a")),
+            (None, false, Some(7))
+        );
         assert_eq!(object.moment("ts"), Moment::from_decimal("10.500000"));
         assert_eq!(object.objects("list").count(), 1);
         assert!(object.text("cut").unwrap().starts_with("ok\n\u{fffd}"));

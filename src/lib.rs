@@ -37,6 +37,7 @@ mod seal;
 pub mod source;
 pub mod status;
 pub mod store;
+pub mod summarise;
 pub mod sync;
 pub mod table;
 pub mod text;

@@ -20,11 +20,12 @@ const EXAMPLES: &str = "Examples:
 
 Options (lists take commas; a secret is env:VAR, file:PATH or prompt):
   source    token, path, export, threadLookbackDays, sweepCalls, apiUrl
-  what      channels, excludeChannels, since, until, excludeBots, excludeDomains,
+  what      channels, excludeChannels, include, since, until, excludeBots, excludeDomains,
             excludePersonalDomains, excludeMatching, excludePeople
   text      text, maxBodyLength, keepLinks, extraNames, keepWords, strictNames,
             redactTerms, redactPatterns
-  secrets   key, uploadToken, bucketCredentials, instanceCredentials
+  summaries summaryUrl, summaryModel, summaryToken
+  delivery  format, key, uploadToken, bucketCredentials, instanceCredentials
 
 A bucket's credentials are found where its cloud's own tools look:
   s3://     AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE; AWS_REGION, AWS_ENDPOINT_URL

@@ -44,7 +44,9 @@ pub fn connect(home: &Home, request: &Request, observer: &dyn Observer) -> Resul
     saved.choose_key()?;
     let key = saved.key()?;
     if saved.connector == Connector::Slack && !saved.has_secret("token") {
-        saved.given.extend(guide::ask_for_token(observer)?.map(|token| ("token", token)));
+        saved.given.extend(
+            guide::ask_for_token(&settings.resources, observer)?.map(|token| ("token", token)),
+        );
     }
 
     let survey = test_source(request, &mut saved, &settings, store.as_ref(), observer)?;
@@ -165,5 +167,5 @@ fn test_source(
     if is_given("channels") {
         saved.selection.include(&settings.channels, &*source)?;
     }
-    source.survey(&saved.selection)
+    saved.survey(&*source, settings)
 }

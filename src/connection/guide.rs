@@ -8,7 +8,7 @@ use super::secret::{self, Given};
 use crate::{
     error::{Error, Result},
     progress::{Event, Observer},
-    source::slack::app_link,
+    source::slack::{Resource, app_link},
 };
 
 /// Where later runs look for a typed token that no keychain could keep.
@@ -16,12 +16,12 @@ pub const TOKEN_VARIABLE: &str = "SLACK_BOT_TOKEN";
 const TRIES: usize = 3;
 
 /// `None` if nobody is there to read the steps and answer.
-pub fn ask_for_token(observer: &dyn Observer) -> Result<Option<Given>> {
+pub fn ask_for_token(resources: &[&Resource], observer: &dyn Observer) -> Result<Option<Given>> {
     if !stdin().is_terminal() || !stderr().is_terminal() {
         return Ok(None);
     }
     let has_keychain = secret::has_keychain();
-    observer.on(Event::Notice(&steps(has_keychain)));
+    observer.on(Event::Notice(&steps(resources, has_keychain)));
     for _ in 0..TRIES {
         match secret::prompt("Bot User OAuth Token")? {
             // Whatever else was on the clipboard is not sent to Slack.
@@ -41,7 +41,7 @@ pub fn ask_for_token(observer: &dyn Observer) -> Result<Option<Given>> {
     ))
 }
 
-fn steps(has_keychain: bool) -> String {
+fn steps(resources: &[&Resource], has_keychain: bool) -> String {
     let keeping = if has_keychain {
         "It will be kept in the system keychain.".to_owned()
     } else {
@@ -62,6 +62,6 @@ fn steps(has_keychain: bool) -> String {
 
 Then paste the token here. {keeping}
 ",
-        app_link()
+        app_link(resources)
     )
 }

@@ -35,12 +35,13 @@ pub enum Form {
     Secret,
 }
 
-pub const OPTIONS: [(&str, Form); 28] = [
+pub const OPTIONS: [(&str, Form); 32] = [
     ("token", Form::Secret),
     ("path", Form::Path),
     ("export", Form::Path),
     ("channels", Form::Plain),
     ("excludeChannels", Form::Plain),
+    ("include", Form::Plain),
     ("threadLookbackDays", Form::Plain),
     ("sweepCalls", Form::Plain),
     ("excludeDomains", Form::Plain),
@@ -58,6 +59,9 @@ pub const OPTIONS: [(&str, Form); 28] = [
     ("strictNames", Form::Plain),
     ("redactTerms", Form::PrivateList),
     ("redactPatterns", Form::PrivateList),
+    ("summaryUrl", Form::Plain),
+    ("summaryModel", Form::Plain),
+    ("summaryToken", Form::Secret),
     ("format", Form::Plain),
     ("key", Form::Secret),
     ("uploadToken", Form::Secret),

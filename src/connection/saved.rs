@@ -20,7 +20,7 @@ use crate::{
     pseudonym::Key,
     roster::{Profile, Roster, Standing},
     source::{
-        Selection, Source,
+        Selection, Source, Survey,
         slack::{Api, Export, app_link},
     },
     store::{Store, StoredRun},
@@ -165,7 +165,7 @@ impl Saved {
         let source: Box<dyn Source> = match (self.connector, &settings.export) {
             (Connector::Slack, _) => Box::new(Api::open(
                 &settings.api,
-                &self.secret("token")?.ok_or_else(no_token)?,
+                &self.secret("token")?.ok_or_else(|| no_token(settings))?,
                 observer,
             )?),
             (Connector::SlackExport, Some(path)) => Box::new(Export::open(path, observer)?),
@@ -181,6 +181,14 @@ impl Saved {
             source.check_addresses()?;
         }
         Ok(source)
+    }
+
+    /// What a sync would read today.
+    pub fn survey(&self, source: &dyn Source, settings: &Settings) -> Result<Survey> {
+        let lacking = source.check_resources(&settings.resources)?;
+        let mut survey = source.survey(&self.selection)?;
+        survey.notes.extend(lacking);
+        Ok(survey)
     }
 
     pub fn check_workspace(&self, source: &dyn Source) -> Result<()> {
@@ -264,7 +272,7 @@ impl Saved {
         saved.filter(|(reference, slot)| !reference.remove(slot)).count() == 0
     }
 
-    pub(super) fn secret(&self, option: &'static str) -> Result<Option<SecretString>> {
+    pub(crate) fn secret(&self, option: &'static str) -> Result<Option<SecretString>> {
         match self.given.get(option) {
             Some(given) => Ok(Some(given.value.clone())),
             None => self
@@ -280,13 +288,13 @@ impl Saved {
     }
 }
 
-fn no_token() -> Error {
+fn no_token(settings: &Settings) -> Error {
     Error::usage(
         "slack needs the option `token`",
         format!(
             "Make the app with the link below, install it, put its Bot User OAuth Token in a variable, \
              and add -o token=env:SLACK_BOT_TOKEN.\n{}",
-            app_link()
+            app_link(&settings.resources)
         ),
     )
 }

@@ -20,7 +20,12 @@ use crate::{
     pseudonym::Key,
     roster::Roster,
     scrub,
-    source::Selection,
+    source::{
+        Selection,
+        slack::{RESOURCES, Resource},
+    },
+    summarise::Model,
+    table::{CHAT, Table},
     time::{DAY, Moment},
 };
 
@@ -32,6 +37,8 @@ pub struct Settings {
     pub export: Option<PathBuf>,
     pub channels: Vec<String>,
     pub excluded_channels: Vec<String>,
+    pub resources: Vec<&'static Resource>,
+    pub summaries: Option<Model>,
     pub lookback: Duration,
     pub sweep_calls: u32,
     pub policy: Policy,
@@ -55,7 +62,10 @@ impl Settings {
             return Err(Error::usage("`since` is later than `until`", "Swap them, or clear one."));
         }
         let longest_text = values.number("maxBodyLength", 1..=u32::MAX, 20_000)? as usize;
+        let resources = resources(&values)?;
         Ok(Self {
+            summaries: summaries(&values, &resources)?,
+            resources,
             api: Endpoint::parse(values.text("apiUrl").unwrap_or(SLACK_API), "`apiUrl`")?,
             export: values.text("path").or(values.text("export")).map(PathBuf::from),
             channels: values.list("channels")?,
@@ -93,6 +103,15 @@ impl Settings {
         })
     }
 
+    pub fn includes(&self, word: &str) -> bool {
+        self.resources.iter().any(|resource| resource.word == word)
+    }
+
+    /// The tables that a Slack connection sends.
+    pub fn tables(&self) -> impl Iterator<Item = &'static Table> {
+        CHAT.into_iter().chain(self.resources.iter().map(|resource| &resource.table))
+    }
+
     /// The defaults, with the people in a file as `extraNames`.
     pub fn with_names_from(file: Option<&Path>) -> Result<Self> {
         let mut settings = Self::parse(&BTreeMap::new())?;
@@ -124,6 +143,7 @@ impl Settings {
                 "excludeChannels",
                 json!(selection.excluded.iter().map(|excluded| &excluded.id).collect::<Vec<_>>()),
             ),
+            ("include", json!(Vec::from_iter(self.resources.iter().map(|it| it.table.name)))),
             ("dates", json!(dates)),
             ("excludeBots", json!(excludes_bots)),
             ("excludeDomains", json!(domains.listed)),
@@ -144,5 +164,33 @@ impl Settings {
             .filter(|(_, value)| *value != json!([]) && *value != json!(false))
             .collect();
         key.record("rules", &[json!(set).to_string().as_bytes()]).to_string()
+    }
+}
+
+fn resources(values: &Values<'_>) -> Result<Vec<&'static Resource>> {
+    let words = values.list("include")?.join(" ").to_ascii_lowercase();
+    let mut known: Vec<&str> = RESOURCES.iter().map(|resource| resource.word).collect();
+    known.dedup();
+    if words.split_whitespace().any(|word| !known.contains(&word)) {
+        return Err(invalid("include", format!("Give some of {}.", known.join(", "))));
+    }
+    let is_included =
+        |resource: &&Resource| words.split_whitespace().any(|word| word == resource.word);
+    Ok(RESOURCES.iter().copied().filter(is_included).collect())
+}
+
+fn summaries(values: &Values<'_>, resources: &[&Resource]) -> Result<Option<Model>> {
+    match (values.text("summaryUrl"), values.text("summaryModel")) {
+        (None, None) => Ok(None),
+        (Some(url), Some(name)) if resources.iter().any(|resource| resource.word == "canvases") => {
+            Ok(Some(Model {
+                endpoint: Endpoint::parse(url, "`summaryUrl`")?,
+                name: name.to_owned(),
+            }))
+        }
+        _ => Err(Error::usage(
+            "summaries need `summaryUrl`, `summaryModel` and `include=canvases`",
+            "Give all three, or clear the first two.",
+        )),
     }
 }

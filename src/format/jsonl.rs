@@ -96,7 +96,7 @@ fn read_cell(kind: Kind, value: Json<'_>) -> Option<Cell<'_>> {
         Kind::Word(words) => {
             Cell::Word(value.text().and_then(|text| words.iter().find(|word| **word == text))?)
         }
-        Kind::Text => Cell::Text(value.text()?),
+        Kind::Text | Kind::Document => Cell::Text(value.text()?),
         Kind::List(item) => Cell::Nested(
             value
                 .list()?

@@ -96,7 +96,9 @@ mod tests {
             Kind::Number => any::<u32>().prop_map(|number| Cell::Number(number.into())).boxed(),
             Kind::Flag => any::<bool>().prop_map(Cell::Flag).boxed(),
             Kind::Word(words) => prop::sample::select(words).prop_map(Cell::Word).boxed(),
-            Kind::Text => "(?s).{0,20}".prop_map(|text| Cell::Text(text.into())).boxed(),
+            Kind::Text | Kind::Document => {
+                "(?s).{0,20}".prop_map(|text| Cell::Text(text.into())).boxed()
+            }
             Kind::List(item) => vec(cell(*item), 0..4).prop_map(Cell::Nested).boxed(),
             Kind::Object(columns) => cells(columns).prop_map(Cell::Nested).boxed(),
         };

@@ -43,7 +43,7 @@ fn type_name(kind: Kind) -> String {
         Kind::Number => "number",
         Kind::Flag => "flag",
         Kind::Word(_) => "word",
-        Kind::Text => "text",
+        Kind::Text | Kind::Document => "text",
         Kind::List(item) => return format!("list of {}s", type_name(*item)),
         Kind::Object(_) => "object",
     };

@@ -105,7 +105,7 @@ fn value(kind: Kind, is_nullable: bool) -> Schema {
             let words = words.iter().copied().map(Some).chain(is_nullable.then_some(None));
             of_type("string").with("enum", words.collect::<Value>())
         }
-        Kind::Text => of_type("string"),
+        Kind::Text | Kind::Document => of_type("string"),
         Kind::List(item) => of_type("array").nest("items", value(*item, false)),
         Kind::Object(columns) => of_type("object").and(fields(columns, columns)),
     }

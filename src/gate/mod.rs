@@ -9,10 +9,13 @@ mod names;
 
 use std::ops::Deref;
 
+use foldhash::HashSet;
+
 pub use names::Names;
 
 use crate::{
     error::Result,
+    json,
     roster::Roster,
     scrub::Rules,
     table::{Batch, Cell, Column, Kind, Origin},
@@ -93,9 +96,22 @@ impl Gate {
         Some((field, sent.or(own_sent)))
     }
 
+    /// In JSON, each string is read as a parser would read it.
+    fn survives_in_document(&self, text: &str) -> bool {
+        if !json::is_valid(text) {
+            return self.names.survive_in(text);
+        }
+        let mut seen = HashSet::default();
+        let mut strings = json::strings(text).map(|place| &text[place]);
+        strings.any(|literal| {
+            seen.insert(literal) && self.names.survive_in(&json::decode_string(literal))
+        })
+    }
+
     fn fault_of(&self, field: &'static str, kind: Kind, cell: &Cell<'_>) -> Option<Fault> {
         let is_sound = match (kind, cell) {
             (Kind::Text, Cell::Text(text)) => !self.names.survive_in(text),
+            (Kind::Document, Cell::Text(text)) => !self.survives_in_document(text),
             (Kind::Word(words), Cell::Word(word)) => words.contains(word),
             (Kind::List(kind), Cell::Nested(items)) => {
                 return items.iter().find_map(|item| self.fault_of(field, *kind, item));

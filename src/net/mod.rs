@@ -72,7 +72,11 @@ impl Endpoint {
         Self(self.join(&format!("{folder}/")))
     }
 
-    fn is_loopback(&self) -> bool {
+    pub fn shares_origin(&self, url: &Url) -> bool {
+        self.0.origin() == url.origin()
+    }
+
+    pub fn is_loopback(&self) -> bool {
         match self.0.host() {
             Some(Host::Domain(name)) => name == "localhost",
             Some(Host::Ipv4(address)) => address.is_loopback(),

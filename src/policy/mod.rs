@@ -38,15 +38,18 @@ impl Policy {
     }
 
     pub fn skip_by_content(&self, post: &Post) -> Option<Skip> {
-        let has_address = || {
-            scrub::address_domains(&post.text).iter().any(|domain| self.domains.contains(domain))
-        };
-        if self.excludes_bots && post.is_from_app {
-            Some(Skip::Bot)
-        } else if !self.domains.is_empty() && has_address() {
+        (self.excludes_bots && post.is_from_app)
+            .then_some(Skip::Bot)
+            .or_else(|| self.skip_by_text(&post.text))
+    }
+
+    pub fn skip_by_text(&self, text: &RawText) -> Option<Skip> {
+        let has_address =
+            || scrub::address_domains(text).iter().any(|domain| self.domains.contains(domain));
+        if !self.domains.is_empty() && has_address() {
             Some(Skip::Domain)
         } else {
-            (!self.patterns.is_empty() && self.matches(&post.text)).then_some(Skip::Pattern)
+            (!self.patterns.is_empty() && self.matches(text)).then_some(Skip::Pattern)
         }
     }
 

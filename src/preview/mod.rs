@@ -130,6 +130,9 @@ pub fn run(
         let channel = screen.channels.get(id.as_str());
         format!("{}: {reason}", channel.map_or_else(|| printable(id), |it| it.describe()))
     };
+    let unshown = (!settings.resources.is_empty()).then(|| {
+        "The tables that `include` adds are scrubbed alike, and not shown here.".to_owned()
+    });
     Ok(Preview {
         connection: saved.name.to_string(),
         made_at: minute(Moment::now()),
@@ -141,7 +144,13 @@ pub fn run(
         messages,
         scope: Scope::new(saved, &settings, &survey)?,
         unread: sampled.gaps.unread.iter().map(describe).collect(),
-        notes: survey.out_of_reach.iter().map(describe).chain(survey.notes.clone()).collect(),
+        notes: survey
+            .out_of_reach
+            .iter()
+            .map(describe)
+            .chain(survey.notes.clone())
+            .chain(unshown)
+            .collect(),
     })
 }
 

@@ -8,8 +8,9 @@ use std::{
 use crate::{
     error::Result,
     roster::Profile,
-    source::{Body, Channel, Page, Record, Sink, in_turn, spread},
+    source::{Body, Channel, Listing, Page, Record, Sink, in_turn, spread},
     sync::Screen,
+    table::Table,
     time::{DAY, Moment},
 };
 
@@ -134,6 +135,14 @@ impl Sink for Pool<'_> {
             self.thin(&mut held);
         }
         Ok(())
+    }
+
+    fn list(&self, _: Option<&Channel>, _: Listing) -> Result<()> {
+        Ok(())
+    }
+
+    fn holds(&self, _: &Channel, _: &Table, _: &str, _: &str) -> Result<bool> {
+        Ok(false)
     }
 
     fn meet(&self, people: Vec<Profile>) -> Result<()> {

@@ -21,7 +21,7 @@ pub struct Scope {
 impl Scope {
     pub fn new(saved: &Saved, settings: &Settings, survey: &Survey) -> Result<Self> {
         Ok(Self {
-            never_read: never_read(saved, survey),
+            never_read: never_read(saved, settings, survey),
             never_sent: never_sent(settings),
             destination: saved.address()?.describe(&saved.name),
             channels: survey.channels.iter().map(Channel::describe).collect(),
@@ -30,7 +30,7 @@ impl Scope {
     }
 }
 
-fn never_read(saved: &Saved, survey: &Survey) -> Vec<String> {
+fn never_read(saved: &Saved, settings: &Settings, survey: &Survey) -> Vec<String> {
     let excluded: Vec<String> = (saved.selection.excluded.iter())
         .map(|it| it.name.as_ref().map_or_else(|| it.id.clone(), |name| format!("#{name}")))
         .collect();
@@ -47,7 +47,10 @@ fn never_read(saved: &Saved, survey: &Survey) -> Vec<String> {
             [] => is_api.then(|| "Public channels that the bot is not in".to_owned()),
             _ => Some("Any channel that the option `channels` does not list".to_owned()),
         },
-        Some("The contents of files and canvases".to_owned()),
+        Some(format!(
+            "The contents of files{}",
+            if settings.includes("canvases") { ", but for canvases" } else { " and canvases" }
+        )),
     ];
     lines.into_iter().flatten().collect()
 }
@@ -57,11 +60,12 @@ fn never_sent(settings: &Settings) -> Vec<&'static str> {
     let by_option = [
         settings.longest_text.is_none().then_some("The text of any message"),
         is_dated.then_some("Messages outside the dates in the options"),
+        (!settings.includes("reactions")).then_some("Reactions"),
     ];
     let always = [
         "The known names, handles, email addresses and Slack ids of people",
         "Profiles: photos, job titles, phone numbers and statuses",
-        "File names, reactions, link previews and quoted messages",
+        "File names, link previews and quoted messages",
         "Join, leave, topic and other notices",
     ];
     by_option.into_iter().flatten().chain(always).collect()

@@ -50,7 +50,7 @@ impl<'a> Draft<'a> {
         self.done
     }
 
-    fn push_token(&mut self, token: Token<'_>) {
+    pub fn push_token(&mut self, token: Token<'_>) {
         self.flush();
         push_token(&mut self.done, token);
     }

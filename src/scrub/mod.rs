@@ -85,6 +85,23 @@ impl Scrubber {
         self.finish(draft)
     }
 
+    /// Scrubs what was written from `scrubbed` text, such as a model's summary. The tokens that
+    /// `scrubbed` has stay tokens, and any other is an imitation.
+    pub fn scrub_derived(&self, text: &str, scrubbed: &str) -> Scrubbed {
+        let known: foldhash::HashSet<&str> =
+            Token::find_all(scrubbed).map(|(place, _)| &scrubbed[place]).collect();
+        let (mut draft, mut done) = (Draft::new(self), 0);
+        for (place, token) in
+            Token::find_all(text).filter(|(place, _)| known.contains(&text[place.clone()]))
+        {
+            draft.push_text(&text[done..place.start]);
+            draft.push_token(token);
+            done = place.end;
+        }
+        draft.push_text(&text[done..]);
+        self.finish(draft)
+    }
+
     /// Removes the names learned since `text` was scrubbed, when the roster stood at `known`.
     ///
     /// It adds only `[PERSON]`, and may drop a link's domain. Other tokens stay whole, and

@@ -86,6 +86,10 @@ impl<'r, 'a> Diff<'r, 'a> {
         held.is_none()
     }
 
+    pub fn was_sent(&self, table: &Table, id: RowId) -> bool {
+        self.old.live(table, id).is_some()
+    }
+
     /// Leaves a row as the recipient has it, if they have it.
     pub fn leave(&mut self, table: &Table, id: RowId) {
         self.new.extend(self.old.live(table, id));

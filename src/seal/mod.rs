@@ -6,12 +6,13 @@
 //! and changed rules are all just differences found there.
 
 mod diff;
+mod item;
 mod thread;
 mod users;
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 pub use diff::Terms;
 
@@ -22,15 +23,18 @@ use self::{
 use crate::{
     error::{Error, Exit, Result},
     format::Counts,
-    gate::{Gate, Survivor},
+    gate::{Gate, Passed, Survivor},
     outbox::Outbox,
     policy::{Absent, Policy},
     progress::{Event, Observer},
-    pseudonym::{Key, PersonId},
-    roster::{Epoch, Person},
+    pseudonym::{Key, PersonId, RecordId},
+    roster::{Epoch, Person, Standing},
     scrub::Scrubber,
-    source::{Selection, Skip},
-    store::{ChannelNumber, Content, Copy, Ledger, Message, State, Store, StoredChannel, Thread},
+    source::{Selection, Skip, slack::Resource},
+    store::{
+        ChannelNumber, Content, Copy, Ledger, Message, State, Store, StoredChannel, Thread,
+        WORKSPACE,
+    },
     text::{Scrubbed, Token, printable},
     time::Moment,
     workers,
@@ -54,6 +58,8 @@ pub struct Context<'a> {
     pub policy: &'a Policy,
     pub absent: &'a Absent,
     pub purpose: Purpose,
+    pub resources: &'a [&'static Resource],
+    pub wants_summaries: bool,
     pub selection: &'a Selection,
     pub longest_text: Option<usize>,
     pub state: &'a State,
@@ -65,6 +71,10 @@ pub struct Context<'a> {
 pub struct Tally {
     replacements: BTreeMap<&'static str, u64>,
     pub skipped: BTreeMap<Skip, u64>,
+    /// The digests of the texts that have a summary, or may get one.
+    summarised: HashSet<i64>,
+    /// The rows that have none yet, each with its digest.
+    pub unsummarised: Vec<(i64, Passed<'static>)>,
 }
 
 /// What a worker found in a lot of threads, for the store to keep.
@@ -124,6 +134,16 @@ pub fn seal(store: &Store, context: &Context<'_>) -> Result<Tally> {
         },
     )?;
 
+    for stored in channels.iter().map(Some).chain([None]) {
+        let number = stored.map_or(WORKSPACE, |stored| stored.number);
+        let items = store.loose_items(number)?;
+        if !items.is_empty() {
+            let channel = stored.map(|stored| context.share(stored));
+            context.seal_loose_items(store, number, channel.as_ref(), &items, &mut tally)?;
+        }
+    }
+    store.keep_only_summaries(&tally.summarised)?;
+
     let mut rows = Rows::new();
     if let Some(ledger) = users::diff(context, &store.user_ledger()?, store.guests()?, &mut rows) {
         store.put_user_ledger(ledger)?;
@@ -138,6 +158,15 @@ pub fn seal(store: &Store, context: &Context<'_>) -> Result<Tally> {
 impl Context<'_> {
     fn person(&self, id: PersonId) -> Option<&Person> {
         self.people.get(&id).copied()
+    }
+
+    /// Whether they have a `chat_user` row only while another row refers to them.
+    fn is_guest(&self, id: PersonId) -> bool {
+        self.person(id).is_none_or(|person| person.status.standing != Standing::Member)
+    }
+
+    fn message_id(&self, channel: &SharedChannel<'_>, sent: Moment) -> RecordId {
+        self.key.record("message", &[channel.source.id.as_bytes(), &sent.micros().to_le_bytes()])
     }
 
     /// `None` if the text fits.

@@ -1,12 +1,14 @@
 //! Derives one thread's rows: its messages, their participants, and its episode.
 
+use foldhash::HashSet;
+
 use super::{
     Context, Purpose, Tally,
     diff::{Diff, Rows, version},
+    item::SharedItem,
 };
 use crate::{
     pseudonym::{PersonId, RecordId},
-    roster::Standing,
     source::Channel,
     store::{Content, Copy, Ledger, Message, RowId, Thread},
     table::{
@@ -63,7 +65,7 @@ impl<'a> Derived<'a> {
         let mut replies = 0;
         for message in &thread.messages {
             let was_sent = || {
-                let id = RowId::Record(derived.message_id(context, message.sent));
+                let id = RowId::Record(context.message_id(channel, message.sent));
                 thread.ledger.live(&message::TABLE, id).is_some()
             };
             let verdict = match &message.content {
@@ -81,7 +83,7 @@ impl<'a> Derived<'a> {
                     let revision = message.fingerprint ^ context.absent.links_in(&copy.text) as i64;
                     let (is_cut, altered) = (cut.is_some(), cut.or(unlinked));
                     let (id, position) = (
-                        derived.message_id(context, message.sent),
+                        context.message_id(channel, message.sent),
                         if is_reply { replies } else { 0 },
                     );
                     derived.shared.push(Shared {
@@ -118,7 +120,7 @@ impl<'a> Derived<'a> {
         let mut diff = Diff::new(context.terms, &self.thread.ledger, rows);
         let thread_id = match self.shared.first() {
             Some(first) if first.position == 0 => first.id,
-            _ => self.message_id(context, self.thread.start),
+            _ => context.message_id(self.channel, self.thread.start),
         };
         let mut guests = Vec::new();
         for shared in &self.shared {
@@ -126,6 +128,7 @@ impl<'a> Derived<'a> {
             self.diff_participants(context, shared, &mut diff, &mut guests);
         }
         self.diff_episode(context, thread_id, &mut diff);
+        self.diff_items(context, &mut diff, &mut guests);
         guests.sort_unstable();
         guests.dedup();
         let ledger = Ledger { entries: diff.finish(), guests };
@@ -184,10 +187,7 @@ impl<'a> Derived<'a> {
         mentions.dedup();
         let mentions = mentions.into_iter().map(|user_id| (user_id, Role::Mentioned));
         for (user_id, role) in [(shared.copy.sender, Role::Sender)].into_iter().chain(mentions) {
-            if context
-                .person(user_id)
-                .is_none_or(|person| person.status.standing != Standing::Member)
-            {
+            if context.is_guest(user_id) {
                 guests.push(user_id);
             }
             let id = RowId::Record(
@@ -206,6 +206,23 @@ impl<'a> Derived<'a> {
                     || row.cells(),
                 );
             }
+        }
+    }
+
+    fn diff_items(
+        &'a self,
+        context: &Context<'_>,
+        diff: &mut Diff<'_, 'a>,
+        guests: &mut Vec<PersonId>,
+    ) {
+        if self.thread.items.is_empty() {
+            return;
+        }
+        let shared: HashSet<_> =
+            self.shared.iter().map(|shared| Some(shared.message.sent)).collect();
+        let items = self.thread.items.iter().filter(|item| shared.contains(&item.message));
+        for item in items.filter_map(|item| SharedItem::new(context, Some(self.channel), item)) {
+            item.diff(context, diff, guests);
         }
     }
 
@@ -259,12 +276,6 @@ impl<'a> Derived<'a> {
                 .cells()
             },
         );
-    }
-
-    fn message_id(&self, context: &Context<'_>, sent: Moment) -> RecordId {
-        context
-            .key
-            .record("message", &[self.channel.source.id.as_bytes(), &sent.micros().to_le_bytes()])
     }
 
     fn origin(&self, sent: Moment) -> Origin<'a> {

@@ -7,6 +7,7 @@
 mod channel;
 mod coverage;
 mod held;
+mod item;
 mod page;
 mod sample;
 pub mod slack;
@@ -16,11 +17,13 @@ use std::{ops::Range, time::Duration};
 pub use channel::{Channel, ChannelKind, Selection};
 pub use coverage::Coverage;
 pub use held::{Held, HeldChannel, HeldThread, ThreadState};
+pub use item::{Item, Listing, Value};
 pub use page::{Body, Page, Post, Record, Replies, Scope, Skip};
 pub use sample::{Sample, Sampled};
 pub(crate) use sample::{in_turn, spread};
 
-use crate::{error::Result, roster::Profile, time::Moment};
+use self::slack::Resource;
+use crate::{error::Result, roster::Profile, table::Table, time::Moment};
 
 pub trait Source {
     /// Identifies the workspace, if the source says.
@@ -28,6 +31,9 @@ pub trait Source {
 
     /// Refuses if the source is known not to show people's email addresses.
     fn check_addresses(&self) -> Result<()>;
+
+    /// Refuses if the token lacks a scope for one of them. Says which this source never holds.
+    fn check_resources(&self, resources: &[&Resource]) -> Result<Option<String>>;
 
     /// The channels that `entries`, each an id or a name, stand for. Those in
     /// `to_read` are tested for reading; the others are never touched.
@@ -63,6 +69,7 @@ pub struct Survey {
 /// What one reading is to cover.
 pub struct Plan<'a> {
     pub channels: &'a [Channel],
+    pub resources: &'a [&'static Resource],
     pub dates: Range<Moment>,
     pub lookback: Duration,
     pub sweep_calls: u32,
@@ -81,6 +88,18 @@ pub struct Gaps {
 pub trait Sink: Sync {
     /// Takes a page. Pages from one thread are committed in the order given.
     fn accept(&self, channel: &Channel, page: Page) -> Result<()>;
+
+    /// Takes the rows of an optional table, for a channel or else for the workspace.
+    fn list(&self, channel: Option<&Channel>, listing: Listing) -> Result<()>;
+
+    /// Whether an item is held at this revision, and so need not be read.
+    fn holds(
+        &self,
+        channel: &Channel,
+        table: &Table,
+        identity: &str,
+        revision: &str,
+    ) -> Result<bool>;
 
     /// Takes people who were looked up.
     fn meet(&self, people: Vec<Profile>) -> Result<()>;

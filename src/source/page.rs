@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::Item;
 use crate::{roster::Profile, text::RawText, time::Moment};
 
 #[derive(Debug, Default)]
@@ -11,6 +12,8 @@ pub struct Page {
     /// Senders and mentioned people, with any names that the page gives them.
     pub people: Vec<Profile>,
     pub records: Vec<Record>,
+    /// What those messages carry for the optional tables.
+    pub items: Vec<Item>,
     /// When the messages were sent that the source says have been deleted.
     pub withdrawn: Vec<Moment>,
     /// Records that are not messages, or that say nothing of when they were sent.

@@ -8,7 +8,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Access, Delivery};
 use crate::{
-    pseudonym::PersonId,
+    pseudonym::Pseudonym,
     source::{ChannelKind, ThreadState},
     time::Moment,
 };
@@ -58,7 +58,7 @@ impl FromSql for Moment {
     }
 }
 
-impl FromSql for PersonId {
+impl<const N: usize> FromSql for Pseudonym<N> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         Self::parse(value.as_bytes()?).ok_or(FromSqlError::InvalidType)
     }

@@ -1,18 +1,16 @@
 //! The ledger: which rows a recipient may hold, and in which version.
 
 use foldhash::HashSet;
+use rusqlite::ToSql;
 use serde::{Deserialize, Serialize};
 
-use super::{ChannelNumber, Store, SyncNumber, codec::Packed};
+use super::{ChannelNumber, Store, SyncNumber, WORKSPACE, codec::Packed, items::NO_THREAD};
 use crate::{
     error::Result,
     pseudonym::{PersonId, RecordId},
     table::Table,
     time::Moment,
 };
-
-/// No channel has this number.
-const USERS: ChannelNumber = 0;
 
 /// The rows of one thread, or those of all users.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -55,10 +53,7 @@ impl Ledger {
 }
 
 impl Store {
-    pub(super) fn ledgers(
-        &self,
-        range: (ChannelNumber, Moment, Moment),
-    ) -> Result<Vec<(Moment, Ledger)>> {
+    pub(super) fn ledgers(&self, range: impl rusqlite::Params) -> Result<Vec<(Moment, Ledger)>> {
         self.query("SELECT thread, entries, guests FROM ledger WHERE channel = ? AND thread BETWEEN ? AND ?", range, |row| {
             let guests: Option<Packed<_>> = row.get(2)?;
             let ledger = Ledger { entries: row.get::<_, Packed<_>>(1)?.0, guests: guests.map(|packed| packed.0).unwrap_or_default() };
@@ -66,7 +61,11 @@ impl Store {
         })
     }
 
-    pub fn put_ledgers(&self, channel: ChannelNumber, ledgers: &[(Moment, Ledger)]) -> Result<()> {
+    pub fn put_ledgers(
+        &self,
+        channel: ChannelNumber,
+        ledgers: &[(impl ToSql, Ledger)],
+    ) -> Result<()> {
         let mut replace = self.db.prepare_cached("REPLACE INTO ledger VALUES (?, ?, ?, ?)")?;
         for (thread, Ledger { entries, guests }) in ledgers {
             replace.execute((
@@ -80,15 +79,36 @@ impl Store {
     }
 
     pub fn user_ledger(&self) -> Result<Ledger> {
+        self.ledger(WORKSPACE, 0)
+    }
+
+    /// That of the items which are part of no message.
+    pub fn loose_ledger(&self, channel: ChannelNumber) -> Result<Ledger> {
+        self.ledger(channel, NO_THREAD)
+    }
+
+    pub fn put_loose_ledger(&self, channel: ChannelNumber, ledger: Ledger) -> Result<()> {
+        self.put_ledgers(channel, &[(NO_THREAD, ledger)])
+    }
+
+    /// That of the thread which holds the message sent at `sent`.
+    pub fn ledger_of_message(&self, channel: ChannelNumber, sent: Moment) -> Result<Ledger> {
+        // Most begin their thread, which spares the search.
+        let sql = "SELECT coalesce((SELECT thread FROM message WHERE channel = ?1 AND thread = ?2 AND sent = ?2),
+                   (SELECT thread FROM message WHERE channel = ?1 AND sent = ?2), ?2)";
+        self.ledger(channel, self.db.query_row(sql, (channel, sent), |row| row.get(0))?)
+    }
+
+    fn ledger(&self, channel: ChannelNumber, thread: i64) -> Result<Ledger> {
         Ok(self
-            .ledgers((USERS, Moment::START, Moment::START))?
+            .ledgers((channel, thread, thread))?
             .pop()
             .map(|(_, ledger)| ledger)
             .unwrap_or_default())
     }
 
     pub fn put_user_ledger(&self, ledger: Ledger) -> Result<()> {
-        self.put_ledgers(USERS, &[(Moment::START, ledger)])
+        self.put_ledgers(WORKSPACE, &[(Moment::START, ledger)])
     }
 
     /// Everyone who is not a member, and whom a row refers to.

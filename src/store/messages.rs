@@ -176,11 +176,15 @@ impl Store {
 
     /// Erases the copy of each of someone's posts. Returns how many there were.
     pub fn forget_sender(&self, sender: PersonId) -> Result<usize> {
+        self.execute("UPDATE item SET content = NULL WHERE owner = ?", [sender.as_str()])?;
         self.execute(&format!("{FORGET} AND sender = ?"), (Skip::Forgotten as i64, sender.as_str()))
     }
 
     /// The same for the posts of a channel, which is given by the source's id.
     pub fn forget_messages(&self, channel: &str, sent: RangeInclusive<Moment>) -> Result<usize> {
+        let sql = "UPDATE item SET content = NULL WHERE channel = (SELECT number FROM channel WHERE id = ?)
+                   AND coalesce(message, 0) BETWEEN ? AND ?";
+        self.execute(sql, (channel, sent.start(), sent.end()))?;
         let sql = format!(
             "{FORGET} AND channel = (SELECT number FROM channel WHERE id = ?) AND sent BETWEEN ? AND ?"
         );
@@ -197,7 +201,7 @@ impl Store {
 }
 
 /// A worker's own view of the store, to learn which messages need no scrubbing.
-pub struct Lookup(Connection);
+pub struct Lookup(pub(super) Connection);
 
 impl Lookup {
     pub fn open(store: &Path) -> Result<Self> {

@@ -6,6 +6,7 @@
 
 mod channels;
 mod codec;
+mod items;
 mod ledger;
 mod messages;
 mod pages;
@@ -21,6 +22,7 @@ use rusqlite_migration::{M, Migrations};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use channels::{Access, ChannelNumber, StoredChannel};
+pub use items::{Abstract, ItemCopy, ScrubbedListing, StoredItem, WORKSPACE};
 pub use ledger::{Entry, Ledger, RowId};
 pub use messages::{Content, Copy, Lookup, Message};
 pub use pages::ScrubbedPage;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::{
-    ChannelNumber, Message, State, Store, SyncNumber,
+    ChannelNumber, Message, State, Store, StoredItem, SyncNumber,
     messages::{BROADCAST, DELETED, ERASE},
 };
 use crate::{
@@ -21,6 +21,9 @@ pub struct ScrubbedPage {
     pub messages: Vec<Message>,
     /// When every message on the page was sent, changed or not.
     pub shown: Vec<Moment>,
+    /// The first and the last thread of those.
+    pub threads: Option<(Moment, Moment)>,
+    pub items: Vec<StoredItem>,
     /// What first messages say of their replies.
     pub announced: Vec<(Moment, Replies)>,
     pub withdrawn: Vec<Moment>,
@@ -34,6 +37,10 @@ impl Store {
         let is_live = !matches!(page.scope, Scope::Snapshot);
         if let Some(thread) = self.put_messages(page.channel, &page.messages, is_live, state)? {
             self.note_change(page.channel, thread)?;
+        }
+        self.put_items(page.channel, &page.items, is_live, state)?;
+        if let Some(threads) = page.threads.filter(|_| is_live) {
+            self.erase_absent_items(page.channel, threads, &page.shown, &page.items, state.sync)?;
         }
         for &sent in &page.withdrawn {
             if self

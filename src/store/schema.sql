@@ -56,7 +56,29 @@ CREATE TABLE withdrawn (
     PRIMARY KEY (channel, sent)
 ) STRICT, WITHOUT ROWID;
 
--- The rows sent for each thread. Channel 0 holds those of `chat_user`.
+-- The rows of the optional tables. Channel 0 is the workspace, and thread -1 is no thread.
+CREATE TABLE item (
+    channel INTEGER NOT NULL,
+    thread INTEGER NOT NULL,
+    kind INTEGER NOT NULL, -- the table
+    id TEXT NOT NULL,
+    message INTEGER,
+    owner TEXT,
+    fingerprint INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    written INTEGER NOT NULL,
+    is_live INTEGER NOT NULL,
+    content BLOB, -- scrubbed; null if deleted or left out
+    PRIMARY KEY (channel, thread, kind, id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE summary (
+    digest INTEGER PRIMARY KEY, -- of the text that it summarises
+    title TEXT NOT NULL, -- scrubbed
+    text TEXT NOT NULL -- scrubbed
+) STRICT;
+
+-- The rows sent for each thread. Thread 0 of channel 0 holds those of `chat_user`.
 CREATE TABLE ledger (
     channel INTEGER NOT NULL,
     thread INTEGER NOT NULL,

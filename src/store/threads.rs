@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{
-    ChannelNumber, Ledger, Message, State, Store, SyncNumber,
+    ChannelNumber, Ledger, Message, State, Store, StoredItem, SyncNumber,
     messages::{COLUMNS, DELETED},
 };
 use crate::{
@@ -21,6 +21,8 @@ pub struct Thread {
     pub start: Moment,
     /// In the order sent.
     pub messages: Vec<Message>,
+    /// What those carry for the optional tables.
+    pub items: Vec<StoredItem>,
     pub note: ThreadNote,
     pub ledger: Ledger,
 }
@@ -35,7 +37,9 @@ pub struct ThreadNote {
 
 impl Thread {
     pub fn is_written_after(&self, sync: SyncNumber) -> bool {
-        self.note.written > sync || self.messages.iter().any(|message| message.written > sync)
+        self.note.written > sync
+            || self.items.iter().any(|item| item.written > sync)
+            || self.messages.iter().any(|message| message.written > sync)
     }
 
     pub fn has_unread_replies(&self) -> bool {
@@ -75,8 +79,8 @@ impl Store {
                 Some(thread) if thread.start == message.thread => thread.messages.push(message),
                 Some(_) if count >= LOT_MESSAGES || bytes >= LOT_BYTES => break,
                 _ => {
-                    let (start, (note, ledger)) = (message.thread, Default::default());
-                    threads.push(Thread { start, messages: vec![message], note, ledger });
+                    let (start, (items, note, ledger)) = (message.thread, Default::default());
+                    threads.push(Thread { start, messages: vec![message], items, note, ledger });
                 }
             }
         }
@@ -90,8 +94,11 @@ impl Store {
             let replies = Replies { count: row.get(2)?, latest: row.get(3)? };
             Ok((row.get(0)?, ThreadNote { state: row.get(1)?, replies, written: row.get(4)? }))
         })?;
-        attach(&mut threads, notes, |thread| &mut thread.note);
-        attach(&mut threads, self.ledgers(range)?, |thread| &mut thread.ledger);
+        attach(&mut threads, notes, |thread, note| thread.note = note);
+        attach(&mut threads, self.ledgers(range)?, |thread, ledger| thread.ledger = ledger);
+        let items =
+            self.items_of_threads(range)?.into_iter().filter_map(|item| Some((item.thread?, item)));
+        attach(&mut threads, items, |thread, item| thread.items.push(item));
         Ok(threads)
     }
 
@@ -143,12 +150,12 @@ impl Store {
 
 fn attach<T>(
     threads: &mut [Thread],
-    values: Vec<(Moment, T)>,
-    field: impl Fn(&mut Thread) -> &mut T,
+    values: impl IntoIterator<Item = (Moment, T)>,
+    give: impl Fn(&mut Thread, T),
 ) {
     for (start, value) in values {
         if let Ok(index) = threads.binary_search_by_key(&start, |thread| thread.start) {
-            *field(&mut threads[index]) = value;
+            give(&mut threads[index], value);
         }
     }
 }

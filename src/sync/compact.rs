@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Job, Options, Summary};
+use super::{Job, Options};
 use crate::{
     connection::Locked,
     error::{Error, Exit, Result},
@@ -39,7 +39,7 @@ impl Job<'_> {
         // Asked first, so that a destination that cannot list gets nothing more.
         self.visible_runs()?;
         saved.check_no_foreign_runs(&self.destination, &self.store.runs()?)?;
-        self.take_up_pending(&mut Summary::new(saved, self.options)?)?;
+        self.take_up_pending(&mut self.new_summary()?)?;
 
         let (visible, mut runs) = (self.visible_runs()?, self.store.runs()?);
         let synced_at = super::next_synced_at(&runs);
@@ -63,7 +63,7 @@ impl Job<'_> {
                 manifest: run.manifest().clone(),
                 ..last.clone()
             })?;
-            self.deliver(&run, &mut Summary::new(saved, self.options)?)?;
+            self.deliver(&run, &mut self.new_summary()?)?;
             (compaction.folded, standing) = (standing.len(), vec![run.manifest().clone()]);
         }
         compaction.removed_files = self.remove_all_but(&standing, &runs)?;

@@ -29,7 +29,8 @@ pub fn run(
     Job::new(connection, Options::default(), observer)?.give_up_pending()?;
     let messages = connection.forget(subjects)?;
 
-    let mut summary = Summary::new(&connection.saved, Options::default())?;
+    let mut summary =
+        Summary::new(&connection.saved, &connection.saved.settings()?, Options::default())?;
     let mut destinations: BTreeSet<_> =
         connection.store.runs()?.into_iter().map(|run| run.destination).collect();
     if destinations.remove(&connection.saved.destination) {
@@ -56,7 +57,6 @@ impl Job<'_> {
         let roster = self.connection.roster(&self.settings)?;
         let rules = scrub_rules(self.connection, &self.settings, &Survey::default())?;
         let scrubber = Scrubber::new(&roster, &rules)?;
-        let run = self.seal(Purpose::Withdraw, &roster, &scrubber, &rules, summary)?;
-        run.map_or(Ok(()), |run| self.deliver(&run, summary))
+        self.send(Purpose::Withdraw, &roster, &scrubber, &rules, summary).map(drop)
     }
 }

@@ -11,14 +11,18 @@ use std::{
 use crossbeam_channel::{Receiver, Sender};
 use foldhash::HashMap;
 
-use super::Screen;
+use super::{Screen, fingerprint};
 use crate::{
     error::{Error, Result},
-    pseudonym::Key,
+    pseudonym::{Key, RecordId},
     roster::{Profile, Roster},
-    source::{Body, Channel, Page, Record, Scope, Sink, Skip},
-    store::{Lookup, Message, ScrubbedPage, State, Store, StoredChannel},
-    text::{Mark, Piece},
+    source::{Channel, Item, Listing, Page, Record, Scope, Sink, Skip},
+    store::{
+        Lookup, Message, ScrubbedListing, ScrubbedPage, State, Store, StoredChannel, StoredItem,
+        WORKSPACE,
+    },
+    table::Table,
+    time::Moment,
 };
 
 /// How many pages may wait for the writer. A page is at most one file or response.
@@ -28,7 +32,13 @@ const SNAPSHOT_COMMIT_EVERY: Duration = Duration::from_secs(1);
 
 pub struct Write {
     people: Vec<Profile>,
-    page: Option<ScrubbedPage>,
+    content: Content,
+}
+
+enum Content {
+    Nothing,
+    Page(ScrubbedPage),
+    Listing(ScrubbedListing),
 }
 
 pub struct Intake<'a> {
@@ -54,48 +64,50 @@ impl Intake<'_> {
         if !channel.has_messages || self.state.rescrub_from == self.state.sync {
             return Ok(vec![false; records.len()]);
         }
-        let pool = || self.lookups.lock().unwrap_or_else(PoisonError::into_inner);
-        let idle = pool().pop();
-        let mut lookup = idle.map_or_else(|| Lookup::open(self.store_path), Ok)?;
         let keys = records
             .iter()
             .zip(fingerprints)
             .map(|(record, fingerprint)| (record.thread, record.sent, *fingerprint));
-        let unchanged = lookup.holds(channel.number, self.state.rescrub_from, keys);
-        pool().push(lookup);
-        unchanged
+        self.look_up(|lookup| lookup.holds(channel.number, self.state.rescrub_from, keys))
     }
 
-    /// Covers what a row is made from, and not reactions, channel names or the roster.
-    fn fingerprint(&self, record: &Record, bytes: &mut Vec<u8>) -> i64 {
-        bytes.clear();
-        bytes.extend(record.edited.unwrap_or_default().micros().to_le_bytes());
-        // No UTF-8 text holds a byte above 0xf4, so those mark where parts begin.
-        let mut part = |tag: u8, text: &str| {
-            bytes.push(0xf5 + tag);
-            bytes.extend_from_slice(text.as_bytes());
-        };
-        match &record.body {
-            Body::Deleted => return 0,
-            Body::Skipped(skip) => bytes.push(*skip as u8),
-            Body::Post(post) => {
-                part(0, &post.sender);
-                post.file_types.iter().for_each(|file_type| part(1, file_type));
-                for piece in post.text.pieces() {
-                    match piece {
-                        Piece::Text(text) => part(2, text),
-                        Piece::Mark(Mark::Person(id)) => part(3, id),
-                        Piece::Mark(Mark::Channel(id)) => part(4, id),
-                        Piece::Mark(Mark::Link { address, label }) => {
-                            [address, label].iter().for_each(|text| part(5, text))
-                        }
-                        Piece::Mark(Mark::File) => part(6, ""),
-                    }
-                }
-                bytes.extend([u8::from(post.is_from_app), u8::from(post.is_forward)]);
-            }
+    fn look_up<T>(&self, question: impl FnOnce(&mut Lookup) -> Result<T>) -> Result<T> {
+        let pool = || self.lookups.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = pool().pop();
+        let mut lookup = idle.map_or_else(|| Lookup::open(self.store_path), Ok)?;
+        let answer = question(&mut lookup);
+        pool().push(lookup);
+        answer
+    }
+
+    /// `channel` is empty for the workspace. `message` is given if the item is part of one.
+    fn item_id(
+        &self,
+        channel: &str,
+        table: &Table,
+        message: Option<Moment>,
+        identity: &str,
+    ) -> RecordId {
+        if identity.is_empty() {
+            return self.key.channel(channel);
         }
-        self.key.digest(bytes)
+        let message = message.unwrap_or_default().micros().to_le_bytes();
+        self.key.record(table.name, &[channel.as_bytes(), &message, identity.as_bytes()])
+    }
+
+    fn scrub_item(&self, channel: &str, item: Item) -> StoredItem {
+        let Item { table, thread, message, .. } = item;
+        StoredItem {
+            table,
+            id: self.item_id(channel, table, thread.and(message), &item.identity),
+            thread,
+            message,
+            owner: item.owner.as_deref().map(|id| self.screen.roster.pseudonym(id)),
+            fingerprint: fingerprint::of_item(&item, self.key),
+            revision: self.key.digest(item.revision.as_bytes()),
+            written: self.state.sync,
+            content: self.screen.item(channel, &item),
+        }
     }
 
     fn scrub(&self, channel: &Channel, record: Record, fingerprint: i64) -> Message {
@@ -112,27 +124,33 @@ impl Intake<'_> {
         }
     }
 
-    fn send(&self, people: Vec<Profile>, page: Option<ScrubbedPage>) -> Result<()> {
+    fn send(&self, people: Vec<Profile>, content: Content) -> Result<()> {
         // The writer's own error is the one that gets reported.
         self.writer
-            .send(Write { people, page })
+            .send(Write { people, content })
             .map_err(|_| Error::failed("the store stopped taking pages", "Sync again."))
     }
 }
 
 impl Sink for Intake<'_> {
     fn accept(&self, channel: &Channel, page: Page) -> Result<()> {
-        let Page { mut people, records, withdrawn, unplaced, scope } = page;
+        let Page { mut people, records, items, withdrawn, unplaced, scope } = page;
         let Some(channel) = self.channels.get(channel.id.as_str()) else { return Ok(()) };
         if !unplaced.is_empty() {
             self.unplaced.lock().unwrap_or_else(PoisonError::into_inner).extend(unplaced);
         }
         people.retain(|profile| !self.screen.roster.knows(profile));
         let mut bytes = Vec::with_capacity(512);
-        let fingerprints: Vec<i64> =
-            records.iter().map(|record| self.fingerprint(record, &mut bytes)).collect();
+        let fingerprints: Vec<i64> = records
+            .iter()
+            .map(|record| fingerprint::of_record(record, self.key, &mut bytes))
+            .collect();
         let unchanged = self.unchanged(channel, &records, &fingerprints)?;
         let shown = records.iter().map(|record| record.sent).collect();
+        let threads = || records.iter().map(|record| record.thread);
+        let threads = threads().min().zip(threads().max());
+        let items =
+            items.into_iter().map(|item| self.scrub_item(&channel.channel.id, item)).collect();
         let announced =
             records.iter().filter_map(|record| Some((record.thread, record.replies?))).collect();
 
@@ -147,10 +165,12 @@ impl Sink for Intake<'_> {
         messages.sort_by_key(|message| (message.thread, message.sent));
         self.send(
             people,
-            Some(ScrubbedPage {
+            Content::Page(ScrubbedPage {
                 channel: channel.number,
                 messages,
                 shown,
+                threads,
+                items,
                 announced,
                 withdrawn,
                 scope,
@@ -158,8 +178,49 @@ impl Sink for Intake<'_> {
         )
     }
 
+    fn list(&self, channel: Option<&Channel>, listing: Listing) -> Result<()> {
+        let Listing { table, items, unread, is_complete, is_live, mut people } = listing;
+        let (id, channel) = match channel.map(|channel| self.channels.get(channel.id.as_str())) {
+            None => ("", WORKSPACE),
+            Some(Some(stored)) => (stored.channel.id.as_str(), stored.number),
+            Some(None) => return Ok(()),
+        };
+        people.retain(|profile| !self.screen.roster.knows(profile));
+        let items = items.into_iter().map(|item| self.scrub_item(id, item)).collect();
+        let unread =
+            unread.iter().map(|identity| self.item_id(id, table, None, identity)).collect();
+        self.send(
+            people,
+            Content::Listing(ScrubbedListing {
+                channel,
+                table,
+                items,
+                unread,
+                is_complete,
+                is_live,
+            }),
+        )
+    }
+
+    fn holds(
+        &self,
+        channel: &Channel,
+        table: &Table,
+        identity: &str,
+        revision: &str,
+    ) -> Result<bool> {
+        let Some(stored) = self.channels.get(channel.id.as_str()) else { return Ok(false) };
+        let (id, revision) = (
+            self.item_id(&channel.id, table, None, identity),
+            self.key.digest(revision.as_bytes()),
+        );
+        self.look_up(|lookup| {
+            lookup.holds_item(stored.number, table, id, revision, self.state.rescrub_from)
+        })
+    }
+
     fn meet(&self, people: Vec<Profile>) -> Result<()> {
-        self.send(people, None)
+        self.send(people, Content::Nothing)
     }
 
     fn label(&self, channel: &Channel) -> String {
@@ -180,13 +241,22 @@ pub fn write_all(
     while let Ok(first) = queue.recv() {
         let (transaction, deadline) = (store.begin()?, Instant::now() + SNAPSHOT_COMMIT_EVERY);
         let mut next = Some(first);
-        while let Some(Write { people, page }) = next {
+        while let Some(Write { people, content }) = next {
             if !people.is_empty() {
                 store.learn(roster.to_mut(), people)?;
             }
-            page.iter().try_for_each(|page| store.put_page(page, state))?;
-            let can_wait = page.is_some_and(|page| matches!(page.scope, Scope::Snapshot))
-                && Instant::now() < deadline;
+            let is_snapshot = match content {
+                Content::Nothing => false,
+                Content::Page(page) => {
+                    store.put_page(&page, state)?;
+                    matches!(page.scope, Scope::Snapshot)
+                }
+                Content::Listing(listing) => {
+                    store.put_listing(&listing, state)?;
+                    !listing.is_live
+                }
+            };
+            let can_wait = is_snapshot && Instant::now() < deadline;
             next = can_wait.then(|| queue.recv_deadline(deadline).ok()).flatten();
         }
         transaction.commit()?;

@@ -9,10 +9,12 @@
 //! A process killed at any point leaves a store from which the next goes on.
 
 pub mod compact;
+mod fingerprint;
 pub mod forget;
 mod intake;
 mod reading;
 mod screen;
+mod summaries;
 mod summary;
 
 use std::borrow::Cow;
@@ -26,7 +28,7 @@ use crate::{
     destination::Destination,
     error::Result,
     format::run_name,
-    gate::Gate,
+    gate::{Gate, Passed},
     outbox::{Account, Outbox, Run},
     progress::{Event, Observer, Stage},
     pseudonym::Key,
@@ -109,13 +111,13 @@ impl<'a> Job<'a> {
 
     fn run(self) -> Result<Summary> {
         let saved = &self.connection.saved;
-        let mut summary = Summary::new(saved, self.options)?;
+        let mut summary = self.new_summary()?;
         saved.check_no_foreign_runs(&self.destination, &self.store.runs()?)?;
         self.take_up_pending(&mut summary)?;
 
         self.observer.on(Event::Began(Stage::Members));
         let source = saved.open_source(&self.settings, self.observer)?;
-        let survey = source.survey(&saved.selection)?;
+        let survey = saved.survey(&*source, &self.settings)?;
         let reading = self.begin_reading(&*source, &survey)?;
         let rules = scrub_rules(self.connection, &self.settings, &survey)?;
         let scrubber = Scrubber::new(&reading.roster, &rules)?;
@@ -131,8 +133,12 @@ impl<'a> Job<'a> {
         } else {
             scrubber
         };
-        if let Some(run) = self.seal(Purpose::Share, &roster, &scrubber, &rules, &mut summary)? {
-            self.deliver(&run, &mut summary)?;
+        let send =
+            |summary: &mut Summary| self.send(Purpose::Share, &roster, &scrubber, &rules, summary);
+        let unsummarised = send(&mut summary)?;
+        if !self.options.is_dry_run && self.summarise(&unsummarised, &scrubber, &mut summary)? {
+            self.store.update_state(|state| state.sync += 1)?;
+            send(&mut summary)?;
         }
         let access_changes = summary.report_channels(
             &self.store.channels()?,
@@ -185,14 +191,19 @@ impl<'a> Job<'a> {
         Outbox::clear(&self.connection.outbox())
     }
 
-    fn seal(
+    fn new_summary(&self) -> Result<Summary> {
+        Summary::new(&self.connection.saved, &self.settings, self.options)
+    }
+
+    /// Seals what has changed, and delivers it. Returns the rows that lack a summary.
+    fn send(
         &self,
         purpose: Purpose,
         roster: &Roster,
         scrubber: &Scrubber,
         rules: &Rules,
         summary: &mut Summary,
-    ) -> Result<Option<Run>> {
+    ) -> Result<Vec<(i64, Passed<'static>)>> {
         let saved = &self.connection.saved;
         let transaction = self.store.begin()?;
         let state = self.review_exclusions(roster)?;
@@ -203,7 +214,11 @@ impl<'a> Job<'a> {
         let terms = Terms {
             sync: state.sync,
             synced_at: next_synced_at(&runs),
-            resend_from: if self.options.is_full { state.sync } else { state.resend_from },
+            resend_from: if self.options.is_full && self.options.is_dry_run {
+                state.sync
+            } else {
+                state.resend_from
+            },
             delivered: previous.map_or(0, |run| run.sync),
             is_first_run: here().next().is_none(),
         };
@@ -218,6 +233,8 @@ impl<'a> Job<'a> {
             policy: &self.settings.policy,
             absent: &saved.absent(&self.settings, roster)?,
             purpose,
+            resources: &self.settings.resources,
+            wants_summaries: self.settings.summaries.is_some(),
             selection: &saved.selection,
             longest_text: self.settings.longest_text,
             state: &state,
@@ -225,7 +242,9 @@ impl<'a> Job<'a> {
             observer: self.observer,
         };
 
-        let sealed = seal::seal(self.store, &context).and_then(|tally| {
+        let mut unsummarised = Vec::new();
+        let sealed = seal::seal(self.store, &context).and_then(|mut tally| {
+            unsummarised = std::mem::take(&mut tally.unsummarised);
             summary.count_skipped(tally.skipped.clone());
             outbox.finish(Account {
                 previous: previous.map(|run| run.manifest.run.clone()),
@@ -256,7 +275,8 @@ impl<'a> Job<'a> {
             }
             transaction.commit()?;
         }
-        Ok(run)
+        run.iter().try_for_each(|run| self.deliver(run, summary))?;
+        Ok(unsummarised)
     }
 
     /// When someone's address brings them under the domain rules, or out, any thread may change.

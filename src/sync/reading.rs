@@ -155,6 +155,7 @@ impl<'a> Job<'a> {
         channels.retain(|stored| chosen.contains(stored.channel.id.as_str()));
         let plan = Plan {
             channels: &survey.channels,
+            resources: &self.settings.resources,
             dates: self.settings.policy.dates.clone(),
             lookback: self.settings.lookback,
             sweep_calls: self.settings.sweep_calls,

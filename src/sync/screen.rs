@@ -8,8 +8,8 @@ use crate::{
     pseudonym::PersonId,
     roster::Roster,
     scrub::{References, Scrubber},
-    source::{Body, Channel, Record, Skip},
-    store::{Content, Copy},
+    source::{Body, Channel, Item, Record, Skip, Value},
+    store::{Content, Copy, ItemCopy},
     text::printable,
 };
 
@@ -51,6 +51,31 @@ impl Screen<'_> {
                 }),
             },
         }
+    }
+
+    /// `None` if the options leave it out.
+    pub fn item(&self, channel: &str, item: &Item) -> Option<ItemCopy> {
+        let is_left_out = item
+            .owner
+            .as_ref()
+            .is_some_and(|id| self.absent.people.contains(&self.roster.pseudonym(id)))
+            || item.message.is_some_and(|sent| self.absent.has_message(channel, sent))
+            || item
+                .values
+                .iter()
+                .filter_map(Value::text)
+                .any(|text| self.policy.skip_by_text(text).is_some());
+        let scrub = |value: &Value<String, _>| {
+            value.map(
+                |id| self.roster.pseudonym(id),
+                |text| self.scrubber.scrub(text, self).to_string(),
+            )
+        };
+        (!is_left_out).then(|| ItemCopy {
+            values: item.values.iter().map(scrub).collect(),
+            made: item.made,
+            epoch: self.roster.epoch(),
+        })
     }
 
     /// What to call a channel in an error, since its name may hold a person's.

@@ -6,13 +6,12 @@ use serde::Serialize;
 
 use super::Options;
 use crate::{
-    connection::Saved,
+    connection::{Saved, Settings},
     error::Result,
     format::{Counts, Manifest},
     scrub::Scrubber,
     source::{Gaps, Selection, Skip, Survey},
     store::{Access, ChannelNumber, StoredChannel},
-    table::TABLES,
     text::printable,
 };
 
@@ -42,13 +41,13 @@ pub struct ChannelNote {
 }
 
 impl Summary {
-    pub(super) fn new(saved: &Saved, options: Options) -> Result<Self> {
+    pub(super) fn new(saved: &Saved, settings: &Settings, options: Options) -> Result<Self> {
         let (run, replacements, skipped, new_channels, unread, notes) = Default::default();
         Ok(Self {
             connection: saved.name.to_string(),
             destination: saved.address()?.describe(&saved.name),
             dry_run: options.is_dry_run,
-            rows: TABLES.iter().map(|table| (table.name.to_owned(), 0)).collect(),
+            rows: settings.tables().map(|table| (table.name.to_owned(), 0)).collect(),
             run,
             replacements,
             skipped,

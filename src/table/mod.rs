@@ -7,14 +7,31 @@ mod batch;
 pub mod episode;
 pub mod message;
 pub mod participant;
+pub mod response;
 pub mod user;
 
 pub use batch::{Batch, Cell, Origin};
 pub use message::FILE_TYPES;
 
-/// The store keeps positions in this list, so a new table goes last.
-pub static TABLES: [&Table; 4] =
-    [&message::TABLE, &participant::TABLE, &user::TABLE, &episode::TABLE];
+use crate::source::slack::RESOURCES;
+
+/// What every Slack connection sends.
+pub const CHAT: [&Table; 4] = [&message::TABLE, &participant::TABLE, &user::TABLE, &episode::TABLE];
+
+/// Those, then `http_response`, then the resources. The store keeps positions in this list, so a
+/// new table goes last.
+pub static TABLES: [&Table; CHAT.len() + 1 + RESOURCES.len()] = {
+    let (mut tables, mut index) = ([&response::TABLE; CHAT.len() + 1 + RESOURCES.len()], 0);
+    while index < tables.len() {
+        if index < CHAT.len() {
+            tables[index] = CHAT[index];
+        } else if index > CHAT.len() {
+            tables[index] = &RESOURCES[index - CHAT.len() - 1].table;
+        }
+        index += 1;
+    }
+    tables
+};
 
 #[derive(Debug)]
 pub struct Table {
@@ -48,23 +65,25 @@ pub enum Kind {
     Flag,
     /// One of a fixed set of words.
     Word(&'static [&'static str]),
-    /// The only kind that can hold a name.
+    /// This and the next are the only kinds that can hold a name.
     Text,
+    /// Text that may be JSON, whose escapes could hide a name.
+    Document,
     List(&'static Kind),
     /// Found only in lists.
     Object(&'static [Column]),
 }
 
-const fn column(name: &'static str, kind: Kind, meaning: &'static str) -> Column {
+pub(crate) const fn column(name: &'static str, kind: Kind, meaning: &'static str) -> Column {
     Column { name, kind, meaning, is_nullable: false, references: None }
 }
 
 impl Column {
-    const fn or_null(self) -> Self {
+    pub(crate) const fn or_null(self) -> Self {
         Self { is_nullable: true, ..self }
     }
 
-    const fn refers_to(self, table: &'static str) -> Self {
+    pub(crate) const fn refers_to(self, table: &'static str) -> Self {
         Self { references: Some(table), ..self }
     }
 }

@@ -7,6 +7,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::{env, fs};
 
 use crate::formats::FORMATS;
+use crate::resources;
 use crate::support::*;
 
 fn python(script: &str, arguments: &[&str]) -> Child {
@@ -148,4 +149,18 @@ fn the_schema_accepts_every_row_and_no_stray_field() {
     write!(validator.stdin.take().unwrap(), "{}", json!([schema, rows])).unwrap();
     let verdicts = validator.wait_with_output().unwrap().stdout;
     assert_eq!(serde_json::from_slice::<Vec<bool>>(&verdicts).unwrap(), expected);
+}
+
+#[test]
+#[ignore = "needs DuckDB and fakesnow"]
+fn both_warehouses_have_the_optional_tables() {
+    for (kind, format) in [
+        ("duckdb", "format=parquet"),
+        ("duckdb", "format=jsonl.gz"),
+        ("snowflake", "format=jsonl.zst"),
+    ] {
+        let (scene, _) = resources::furnished();
+        let output = scene.share(&[resources::ALL, format]);
+        Warehouse::start(kind).assert_loads(&scene.agent, &output, &resources::TABLES);
+    }
 }

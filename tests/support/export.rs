@@ -40,7 +40,11 @@ impl Export {
                 Kind::Group => ("mpims.json", &channel.name),
                 Kind::Direct => ("dms.json", &channel.id),
             };
-            arrays.entry(index.into()).or_default().push(render::channel(channel));
+            let mut entry = render::channel(channel);
+            let pin = |(ts, user): &(Ts, &str)| json!({"id": ts.to_string(), "type": "C", "created": 1_700_000_000, "user": user});
+            (entry["members"], entry["pins"]) =
+                (json!(channel.members), channel.pins.iter().map(pin).collect());
+            arrays.entry(index.into()).or_default().push(entry);
             for &ts in channel.messages.keys().filter(|&&ts| included(ts)) {
                 // Slack dates the files by US Pacific time.
                 let day = tz::offset(-8).to_datetime(ts.0).date();

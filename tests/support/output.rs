@@ -23,6 +23,19 @@ fn columns(table: &str) -> BTreeSet<&'static str> {
         "chat_participant" => "message_id user_id role",
         "chat_user" => "name display_name email is_bot is_deactivated is_external",
         "episode" => "channel_id channel_name started_at ended_at is_complete turns",
+        "chat_workspace" => "name is_enterprise",
+        "chat_channel" => "name topic purpose is_archived",
+        "chat_channel_member" => "channel_id user_id",
+        "chat_user_group" => "name members",
+        "chat_reaction" => "message_id user_id emoji",
+        "chat_file" => "message_id channel_id user_id file_type size created_at",
+        "chat_pin" => "message_id channel_id user_id created_at",
+        "chat_bookmark" => "channel_id title link",
+        "canvas" => {
+            "channel_id thread_id title text is_truncated attendees is_huddle_notes created_at \
+             updated_at summary summary_title"
+        }
+        "http_response" => "label status fetched_at part body",
         _ => panic!("unknown table {table}"),
     };
     own.split(' ').chain(["id", "synced_at", "deleted"]).collect()
@@ -160,6 +173,13 @@ impl Output {
         let mut messages = self.rows("chat_message");
         messages.sort_by_key(|row| string(&row["sent_at"]));
         messages
+    }
+
+    /// One cell of each row of a table, sorted.
+    pub fn cells(&self, table: &str, column: &str) -> Vec<Value> {
+        let mut cells = Vec::from_iter(self.rows(table).iter().map(|row| row[column].clone()));
+        cells.sort_by_key(Value::to_string);
+        cells
     }
 
     /// One cell of each message, in the order sent.

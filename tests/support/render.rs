@@ -38,7 +38,7 @@ pub fn channel(channel: &Channel) -> Value {
     }
     json!({
         "id": channel.id, "name": channel.name, "created": 1_600_000_000,
-        "is_archived": channel.is_archived, "topic": {"value": "Llamas", "last_set": 0},
+        "is_archived": channel.is_archived, "topic": {"value": channel.topic, "last_set": 0},
     })
 }
 

@@ -4,7 +4,7 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::ops::{Bound, RangeBounds};
 
 use axum::http::{HeaderMap, header};
-use axum::response::Response;
+use axum::response::{Html, IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::fmt::rfc2822::DateTimePrinter;
 use serde_json::{Value, json};
@@ -64,6 +64,9 @@ fn error(code: &str) -> Value {
 
 impl Service for Workspace {
     fn answer(&mut self, request: &Request) -> Response {
+        if let Some(id) = request.path.strip_prefix("/files/") {
+            return self.download(id, request);
+        }
         let method = request.path.strip_prefix("/api/").unwrap_or_default();
         if let Some(seconds) = self.api.limiter.as_mut().and_then(|limiter| limiter.refuse(method))
         {
@@ -105,8 +108,56 @@ impl Workspace {
             }
             HISTORY => self.history(request),
             REPLIES => self.replies(request),
+            "conversations.members" => {
+                let members = &self.visible_channel(request, "read")?.members;
+                self.page(request, "members", 1000, (0..).zip(members), |id| json!(id))
+            }
+            "usergroups.list" => {
+                self.require("usergroups:read").map(|()| json!({"usergroups": self.groups}))
+            }
+            "pins.list" => self.pins(request),
+            "bookmarks.list" => {
+                self.require("bookmarks:read")?;
+                let channel =
+                    self.channels.iter().find(|it| request.arg("channel_id") == Some(&it.id));
+                Ok(
+                    json!({"bookmarks": channel.ok_or_else(|| error("channel_not_found"))?.bookmarks}),
+                )
+            }
+            "files.list" => self.list_files(request),
+            "files.info" => self.file(request.arg("file")).map(|(file, _)| json!({"file": file})),
             _ => Err(error("unknown_method")),
         }
+    }
+
+    fn pins(&self, request: &Request) -> Answer {
+        self.require("pins:read")?;
+        let channel = self.joined_channel(request)?;
+        let pin = |(ts, user): &(Ts, &str)| json!({"type": "message", "created": 1_700_000_000, "created_by": user, "message": render::message(channel, *ts)});
+        Ok(json!({"items": Vec::from_iter(channel.pins.iter().map(pin))}))
+    }
+
+    /// Two a page, of any channel and any type, and without where they were shared.
+    fn list_files(&self, request: &Request) -> Answer {
+        self.require("files:read")?;
+        let page: usize = request.arg("page").map_or(1, |page| page.parse().unwrap());
+        let mut files = Vec::from_iter(
+            self.files.iter().skip(2 * (page - 1)).take(2).map(|(file, _)| file.clone()),
+        );
+        files.iter_mut().for_each(|file| _ = file.as_object_mut().unwrap().remove("shares"));
+        Ok(json!({"files": files, "paging": {"page": page, "pages": self.files.len().div_ceil(2)}}))
+    }
+
+    fn file(&self, id: Option<&str>) -> Answer<&(Value, String)> {
+        self.files
+            .iter()
+            .find(|(file, _)| file["id"].as_str() == id)
+            .ok_or_else(|| error("file_not_found"))
+    }
+
+    fn download(&self, id: &str, request: &Request) -> Response {
+        let file = self.file(Some(id)).ok().filter(|_| request.bearer() == Some(self.api.token));
+        Html(file.map_or("<h1>Sign in</h1>".to_owned(), |(_, body)| body.clone())).into_response()
     }
 
     fn list_members(&self, request: &Request) -> Answer {

@@ -75,6 +75,11 @@ pub struct Channel {
     pub kind: Kind,
     pub has_bot: bool,
     pub is_archived: bool,
+    pub topic: String,
+    pub members: Vec<&'static str>,
+    /// Each message, with who pinned it.
+    pub pins: Vec<(Ts, &'static str)>,
+    pub bookmarks: Vec<Value>,
     pub messages: BTreeMap<Ts, Message>,
     /// The replies of each thread that has any, oldest first.
     pub threads: BTreeMap<Ts, Vec<Ts>>,
@@ -111,6 +116,9 @@ pub struct Workspace {
     pub now: Ts,
     pub members: Vec<Member>,
     pub channels: Vec<Channel>,
+    pub groups: Vec<Value>,
+    /// What `files.info` says of each, and its contents.
+    pub files: Vec<(Value, String)>,
     pub api: Api,
 }
 
@@ -121,6 +129,8 @@ impl Workspace {
             now: Ts::at("2024-03-04T09:00:00.000100Z"),
             members: Vec::new(),
             channels: Vec::new(),
+            groups: Vec::new(),
+            files: Vec::new(),
             api: Api::default(),
         }
     }
@@ -132,6 +142,10 @@ impl Workspace {
             kind,
             has_bot: true,
             is_archived: false,
+            topic: "Llamas".into(),
+            members: Vec::new(),
+            pins: Vec::new(),
+            bookmarks: Vec::new(),
             messages: BTreeMap::new(),
             threads: BTreeMap::new(),
         })

@@ -35,7 +35,7 @@ fn declare_all(columns: &[Column]) -> String {
 
 fn declare(name: &str, kind: Kind) -> String {
     match kind {
-        Kind::PersonId | Kind::RecordId | Kind::Word(_) | Kind::Text => {
+        Kind::PersonId | Kind::RecordId | Kind::Word(_) | Kind::Text | Kind::Document => {
             format!("optional binary {name} (STRING);")
         }
         Kind::Time => format!("optional int64 {name} (TIMESTAMP(MICROS,true));"),

@@ -48,7 +48,9 @@ fn view(table: &Table) -> String {
 
 fn type_of(kind: Kind) -> String {
     match kind {
-        Kind::PersonId | Kind::RecordId | Kind::Word(_) | Kind::Text => "VARCHAR".into(),
+        Kind::PersonId | Kind::RecordId | Kind::Word(_) | Kind::Text | Kind::Document => {
+            "VARCHAR".into()
+        }
         Kind::Time => "TIMESTAMPTZ".into(),
         Kind::Number => "BIGINT".into(),
         Kind::Flag => "BOOLEAN".into(),

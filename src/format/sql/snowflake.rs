@@ -124,7 +124,7 @@ fn merge(table: &Table) -> String {
 
 fn type_of(kind: Kind) -> &'static str {
     match kind {
-        Kind::PersonId | Kind::RecordId | Kind::Word(_) | Kind::Text => "VARCHAR",
+        Kind::PersonId | Kind::RecordId | Kind::Word(_) | Kind::Text | Kind::Document => "VARCHAR",
         Kind::Time => "TIMESTAMP_TZ",
         Kind::Number => "NUMBER",
         Kind::Flag => "BOOLEAN",

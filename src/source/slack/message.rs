@@ -3,12 +3,13 @@
 
 use foldhash::HashMap;
 
-use super::{blocks, markup::Draft, user};
+use super::{Resource, blocks, markup::Draft, resource::Place, user};
 use crate::{
     json::{Json, Object},
     roster::{AliasKind, Profile, Standing},
-    source::{Body, Page, Post, Record, Replies, Skip},
+    source::{Body, Item, Page, Post, Record, Replies, Skip},
     table::FILE_TYPES,
+    time::Moment,
 };
 
 /// Stands in for the sender of a message that names none.
@@ -60,9 +61,14 @@ fn classify(subtype: &str) -> Class {
 pub struct MessageReader {
     /// What was last reported of each id: a `user_profile`, as Slack wrote it.
     reported: HashMap<String, String>,
+    resources: Vec<&'static Resource>,
 }
 
 impl MessageReader {
+    pub fn new(resources: &[&'static Resource]) -> Self {
+        Self { resources: resources.to_vec(), ..Self::default() }
+    }
+
     pub fn read<'a>(&mut self, messages: impl IntoIterator<Item = Object<'a>>) -> Page {
         let mut page = Page::default();
         messages.into_iter().for_each(|message| self.add(&message, &mut page));
@@ -93,6 +99,9 @@ impl MessageReader {
         // Slack writes a `thread_ts` of zero on some messages that are in no thread.
         let thread =
             message.moment("thread_ts").filter(|thread| thread.micros() > 0).unwrap_or(sent);
+        if matches!(body, Body::Post(_)) {
+            self.add_items(message, thread, sent, page);
+        }
         page.records.push(Record {
             thread,
             sent,
@@ -101,6 +110,19 @@ impl MessageReader {
             is_broadcast: thread != sent && subtype.ends_with("_broadcast"),
             body,
         });
+        message.log_dropped("message");
+    }
+
+    fn add_items(&mut self, message: &Object<'_>, thread: Moment, sent: Moment, page: &mut Page) {
+        for index in 0..self.resources.len() {
+            let resource = self.resources[index];
+            let Place::Messages(fields, read) = resource.place else { continue };
+            let values = fields.iter().filter_map(|field| message.get(field));
+            for item in values.flat_map(|value| resource.items_in(value, read)) {
+                item.people().for_each(|id| self.report(id, None, &mut page.people));
+                page.items.push(Item { thread: Some(thread), message: Some(sent), ..item });
+            }
+        }
     }
 
     fn post(&mut self, message: &Object<'_>, subtype: &str, people: &mut Vec<Profile>) -> Post {
@@ -218,7 +240,7 @@ fn replies(parent: &Object<'_>) -> Option<Replies> {
     Some(Replies { count, latest: latest.unwrap_or_default() })
 }
 
-fn file_type(file: &Object<'_>) -> &'static str {
+pub(super) fn file_type(file: &Object<'_>) -> &'static str {
     let given = file.text("filetype").unwrap_or_default();
     FILE_TYPES.iter().find(|known| known.eq_ignore_ascii_case(&given)).unwrap_or(&"other")
 }

@@ -4,12 +4,15 @@
 mod api;
 mod blocks;
 mod export;
+mod html;
 mod markup;
 mod message;
+mod resource;
 mod user;
 
 pub use api::{Api, app_link};
 pub use export::Export;
+pub use resource::{RESOURCES, Resource};
 
 use super::{Channel, ChannelKind};
 use crate::{json::Object, time::Moment};

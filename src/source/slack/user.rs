@@ -29,7 +29,10 @@ pub fn profile(user: &Object<'_>, standing: Standing, team: Option<&str>) -> Opt
     let second_id =
         enterprise.and_then(|enterprise| enterprise.text("id")).filter(|second| *second != id);
     let profile = Profile::new(id, status).with(AliasKind::Id, &second_id.unwrap_or_default());
-    Some(with_names(with_names(profile, &details), user))
+    let profile = with_names(with_names(profile, &details), user);
+    user.log_dropped("user");
+    details.log_dropped("profile");
+    Some(profile)
 }
 
 /// Someone of whom a message gives only the id.

@@ -2,17 +2,20 @@
 //! sorted by what to do about them.
 
 use std::{
-    cell::{Cell, OnceCell},
+    cell::{Cell, OnceCell, RefCell},
+    rc::Rc,
     time::{Duration, Instant},
 };
 
+use foldhash::HashMap;
 use reqwest::header::{self, HeaderMap};
 use secrecy::SecretString;
+use url::Url;
 
-use super::refusal::Refusal;
+use super::{Method, refusal::Refusal};
 use crate::{
     error::Result,
-    json::Object,
+    json::{Json, Object},
     net::{self, Clock, Endpoint, Failure, Fault, Pacer, Retrier},
     progress::Observer,
     time::Moment,
@@ -22,49 +25,7 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
 /// For the whole of a response, which may arrive slowly but steadily.
 const CALL_TIMEOUT: Duration = Duration::from_secs(300);
 const LARGEST_RESPONSE: usize = 256 << 20;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    AuthTest,
-    Members,
-    Person,
-    JoinedChannels,
-    AllChannels,
-    Channel,
-    History,
-    Replies,
-}
-
-impl Method {
-    const ALL: [Self; 8] = [
-        Self::AuthTest,
-        Self::Members,
-        Self::Person,
-        Self::JoinedChannels,
-        Self::AllChannels,
-        Self::Channel,
-        Self::History,
-        Self::Replies,
-    ];
-
-    /// Its name, the field that holds its answer, and its documented calls a minute.
-    const fn facts(self) -> (&'static str, &'static str, u32) {
-        match self {
-            Self::AuthTest => ("auth.test", "ok", 100),
-            Self::Members => ("users.list", "members", 20),
-            Self::Person => ("users.info", "user", 100),
-            Self::JoinedChannels => ("users.conversations", "channels", 50),
-            Self::AllChannels => ("conversations.list", "channels", 20),
-            Self::Channel => ("conversations.info", "channel", 50),
-            Self::History => ("conversations.history", "messages", 50),
-            Self::Replies => ("conversations.replies", "messages", 50),
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        self.facts().0
-    }
-}
+const FILE_HOSTS: [&str; 2] = ["files.slack.com", "files.slack-gov.com"];
 
 pub type Arguments = Vec<(&'static str, String)>;
 
@@ -85,11 +46,20 @@ impl Answer {
     }
 
     pub fn item(&self) -> Object<'_> {
-        self.fields().object(self.method.facts().1).unwrap_or_default()
+        self.fields().object(self.method.payload).unwrap_or_default()
     }
 
     pub fn items(&self) -> impl Iterator<Item = Object<'_>> {
-        self.fields().objects(self.method.facts().1)
+        self.fields().objects(self.method.payload)
+    }
+
+    /// What was asked for. For `auth.test` that is the whole answer.
+    pub fn payload(&self) -> Option<Json<'_>> {
+        if self.method == Method::AUTH_TEST {
+            serde_json::from_str(&self.body).ok()
+        } else {
+            self.fields().get(self.method.payload)
+        }
     }
 }
 
@@ -98,7 +68,7 @@ pub struct Client<'a> {
     endpoint: Endpoint,
     authorization: HeaderMap,
     clock: Clock,
-    pacers: [Pacer; Method::ALL.len()],
+    pacers: RefCell<HashMap<&'static str, Rc<Pacer>>>,
     scopes: OnceCell<Vec<String>>,
     /// Slack's time, and when we heard it.
     date: Cell<Option<(Moment, Instant)>>,
@@ -117,7 +87,7 @@ impl<'a> Client<'a> {
             endpoint: endpoint.clone(),
             authorization: net::bearer(token, "token")?,
             clock,
-            pacers: Method::ALL.map(|method| Pacer::new(clock, method.facts().2)),
+            pacers: RefCell::default(),
             scopes: OnceCell::new(),
             date: Cell::new(None),
             observer,
@@ -135,22 +105,60 @@ impl<'a> Client<'a> {
     }
 
     pub fn has_crawled(&self) -> bool {
-        [Method::History, Method::Replies]
-            .iter()
-            .any(|method| self.pacers[*method as usize].has_crawled())
+        [Method::HISTORY, Method::REPLIES].iter().any(|method| self.pacer(*method).has_crawled())
     }
 
     pub async fn call(&self, method: Method, arguments: &Arguments) -> Result<Answer, Refusal> {
-        let retrier = Retrier {
-            server: "Slack",
-            pacer: &self.pacers[method as usize],
-            observer: self.observer,
+        self.retry(method, async || self.attempt(method, arguments).await).await
+    }
+
+    /// A file's contents. The token goes only to Slack's file host, or to that of `apiUrl`.
+    pub async fn download(&self, address: &str, limit: usize) -> Result<Vec<u8>, Refusal> {
+        let refusal = |cause: String| Refusal::Item(Method::DOWNLOAD, cause);
+        let is_slack = |url: &Url| {
+            url.scheme() == "https" && url.host_str().is_some_and(|host| FILE_HOSTS.contains(&host))
         };
-        retrier.run(async || self.attempt(method, arguments).await).await.map_err(|failure| {
-            match failure {
-                Failure::GaveUp(cause) => Refusal::Unanswered { method, cause },
-                Failure::Lasting(refusal) => refusal,
+        let is_trusted = |url: &Url| {
+            self.endpoint.shares_origin(url) || (is_slack(url) && !self.endpoint.is_loopback())
+        };
+        let url = Url::parse(address)
+            .ok()
+            .filter(is_trusted)
+            .ok_or_else(|| refusal("a canvas is not on Slack's file host".to_owned()))?;
+        self.retry(Method::DOWNLOAD, async || {
+            let request = self.http.get(url.clone()).headers(self.authorization.clone());
+            let timeout = self.clock.timeout(ANSWER_TIMEOUT);
+            let response = net::within(timeout, request.timeout(CALL_TIMEOUT).send()).await??;
+            let status = response.status();
+            tracing::info!("GET a canvas: {status}");
+            if let Some(fault) = net::passing_fault(&response) {
+                return Err(fault);
             }
+            if !status.is_success() {
+                return Err(Fault::Lasting(refusal(format!("HTTP {status}"))));
+            }
+            let too_large =
+                || refusal(format!("a canvas is past the limit of {} MiB", limit >> 20));
+            net::read_body(response, limit, timeout, too_large).await
+        })
+        .await
+    }
+
+    fn pacer(&self, method: Method) -> Rc<Pacer> {
+        let new = || Rc::new(Pacer::new(self.clock, method.calls_per_minute));
+        Rc::clone(self.pacers.borrow_mut().entry(method.name).or_insert_with(new))
+    }
+
+    async fn retry<T>(
+        &self,
+        method: Method,
+        attempt: impl AsyncFn() -> Result<T, Fault<Refusal>>,
+    ) -> Result<T, Refusal> {
+        let retrier =
+            Retrier { server: "Slack", pacer: &self.pacer(method), observer: self.observer };
+        retrier.run(attempt).await.map_err(|failure| match failure {
+            Failure::GaveUp(cause) => Refusal::Unanswered { method, cause },
+            Failure::Lasting(refusal) => refusal,
         })
     }
 
@@ -190,14 +198,14 @@ impl<'a> Client<'a> {
         arguments: &Arguments,
     ) -> Result<Answer, Fault<Refusal>> {
         let started = Instant::now();
-        let request = self.http.get(self.endpoint.join(method.name())).query(arguments);
+        let request = self.http.get(self.endpoint.join(method.name)).query(arguments);
         let request = request.headers(self.authorization.clone()).timeout(CALL_TIMEOUT);
         let timeout = self.clock.timeout(ANSWER_TIMEOUT);
         let response = net::within(timeout, request.send()).await??;
         let status = response.status();
         tracing::info!(
             "GET {} {}: {status} in {:.0?}",
-            method.name(),
+            method.name,
             loggable(arguments),
             started.elapsed()
         );
@@ -224,13 +232,9 @@ impl<'a> Client<'a> {
             None => return Err(Fault::Lasting(Refusal::not_slack(method, status))),
         };
         // Taking a missing list for an empty one would delete messages, or miss names.
-        let payload = fields.get(method.facts().1).map(|payload| payload.source());
-        let opener = match method {
-            Method::AuthTest => "",
-            Method::Person | Method::Channel => "{",
-            _ => "[",
-        };
-        if !payload.is_some_and(|payload| payload.starts_with(opener)) {
+        let payload = fields.get(method.payload).map(|payload| payload.source());
+
+        if !payload.is_some_and(|payload| payload.starts_with(method.opener)) {
             return Err(Fault::passing("an answer with its content missing"));
         }
         let cursor =
@@ -258,7 +262,7 @@ impl<'a> Client<'a> {
 /// Leaves out who is being looked up, and cursors, which encode ids.
 fn loggable(arguments: &Arguments) -> String {
     let shown = |(name, value): &(&str, String)| match *name {
-        "user" | "cursor" => format!("{name}=…"),
+        "user" | "file" | "cursor" => format!("{name}=…"),
         _ => format!("{name}={}", crate::text::printable(value)),
     };
     arguments.iter().map(shown).collect::<Vec<_>>().join(" ")

@@ -2,8 +2,8 @@
 
 use super::{
     super::{channel, is_channel_id},
-    Api,
-    client::{Answer, Method},
+    Api, Method,
+    client::Answer,
     refusal::Refusal,
 };
 use crate::{
@@ -24,10 +24,10 @@ impl Api<'_> {
         let is_found =
             |pool: &[Channel], entry: &str| pool.iter().any(|channel| channel.answers_to(entry));
         if entries.iter().any(|entry| !is_found(&pool, entry) && !is_channel_id(entry)) {
-            pool = self.list(Method::AllChannels, ChannelKind::PublicChannel).await?;
+            pool = self.list(Method::ALL_CHANNELS, ChannelKind::PublicChannel).await?;
             // Asking for a type without its scope would fail the whole call.
             if self.client.has_scope("groups:read") == Some(true) {
-                pool.extend(self.list(Method::JoinedChannels, ChannelKind::PrivateChannel).await?);
+                pool.extend(self.list(Method::JOINED_CHANNELS, ChannelKind::PrivateChannel).await?);
             }
         }
         for entry in entries {
@@ -92,7 +92,7 @@ impl Api<'_> {
         if let Some(joined) = self.joined.get() {
             return Ok(joined);
         }
-        let joined = self.list(Method::JoinedChannels, ChannelKind::PublicChannel).await?;
+        let joined = self.list(Method::JOINED_CHANNELS, ChannelKind::PublicChannel).await?;
         Ok(self.joined.get_or_init(|| joined))
     }
 
@@ -108,7 +108,7 @@ impl Api<'_> {
     }
 
     async fn look_up(&self, id: &str) -> Result<Option<Channel>> {
-        match self.client.call(Method::Channel, &vec![("channel", id.to_owned())]).await {
+        match self.client.call(Method::CHANNEL, &vec![("channel", id.to_owned())]).await {
             Ok(answer) => Ok(channel(&answer.item(), ChannelKind::PublicChannel)),
             // A `:history` scope is enough to read it, but gives no name or type.
             Err(Refusal::Scope(_)) => {
@@ -121,7 +121,7 @@ impl Api<'_> {
 
     async fn try_history(&self, channel: &Channel) -> Result<()> {
         let arguments = vec![("channel", channel.id.clone()), ("limit", "1".to_owned())];
-        match self.client.call(Method::History, &arguments).await {
+        match self.client.call(Method::HISTORY, &arguments).await {
             Ok(_) => Ok(()),
             Err(Refusal::Item(_, code)) => Err(Error::usage(
                 format!("the bot cannot read {} in `channels` ({code})", printable(&channel.id)),

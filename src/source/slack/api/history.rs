@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    client::{Answer, Arguments, Method},
+    Method,
+    client::{Answer, Arguments},
     refusal::Refusal,
 };
 use crate::{source::Record, time::Moment};
@@ -59,7 +60,7 @@ impl Walk {
         self.empty_pages = if oldest_shown == top { self.empty_pages + 1 } else { 0 };
         if !is_last && self.empty_pages > if answer.cursor.is_some() { MOST_EMPTY_PAGES } else { 1 }
         {
-            return Err(Refusal::endless(Method::History));
+            return Err(Refusal::endless(Method::HISTORY));
         }
         let bottom = if is_last { self.left.start } else { oldest_shown };
         self.left.end = bottom;

@@ -2,23 +2,28 @@
 //! for the history of one that was not chosen.
 
 mod agenda;
+mod canvases;
 mod client;
 mod directory;
 mod history;
+mod method;
 mod position;
 mod reading;
 mod refusal;
+mod resources;
 mod sample;
 mod sweep;
 
 use std::cell::OnceCell;
 
+use futures_util::future::try_join;
 use secrecy::SecretString;
 use serde_json::json;
 use tokio::runtime::Runtime;
 
-use self::client::{Arguments, Client, Method};
-use super::user;
+use self::client::{Arguments, Client};
+pub(super) use self::method::Method;
+use super::{Resource, user};
 use crate::{
     error::{Error, Result},
     net::{self, Endpoint},
@@ -32,11 +37,14 @@ const REQUIRED_SCOPES: [&str; 3] = ["channels:history", "channels:read", "users:
 const EMAIL_SCOPE: &str = "users:read.email";
 
 /// Opens Slack's page for making an app, filled in with the scopes that we need.
-pub fn app_link() -> String {
+pub fn app_link(resources: &[&Resource]) -> String {
+    let scopes = Vec::from_iter(
+        REQUIRED_SCOPES.into_iter().chain(resources.iter().filter_map(|resource| resource.scope)),
+    );
     let manifest = json!({
         "display_information": {"name": "datayield"},
         "features": {"bot_user": {"display_name": "datayield"}},
-        "oauth_config": {"scopes": {"bot": REQUIRED_SCOPES}},
+        "oauth_config": {"scopes": {"bot": scopes}},
         "settings": {"token_rotation_enabled": false},
     });
     let manifest: String =
@@ -61,7 +69,7 @@ impl<'a> Api<'a> {
         observer: &'a dyn Observer,
     ) -> Result<Self> {
         let (client, runtime) = (Client::new(endpoint, token, observer)?, net::runtime()?);
-        let answer = runtime.block_on(client.call(Method::AuthTest, &Vec::new()))?;
+        let answer = runtime.block_on(client.call(Method::AUTH_TEST, &Vec::new()))?;
         let missing: Vec<_> = REQUIRED_SCOPES
             .into_iter()
             .filter(|scope| client.has_scope(scope) == Some(false))
@@ -107,6 +115,25 @@ impl Source for Api<'_> {
         }
     }
 
+    fn check_resources(&self, resources: &[&Resource]) -> Result<Option<String>> {
+        let missing = resources.iter().filter_map(|resource| {
+            let scope =
+                resource.scope.filter(|scope| self.client.has_scope(scope) == Some(false))?;
+            Some(format!("{scope} (for include={})", resource.word))
+        });
+        let missing = missing.collect::<Vec<_>>().join(" and the scope ");
+        if missing.is_empty() {
+            return Ok(None);
+        }
+        let error = refusal::missing_scope(&missing);
+        let advice = format!(
+            "{} Or make a new app that has them all:\n{}",
+            error.advice(),
+            app_link(resources)
+        );
+        Err(Error::usage(error.cause(), advice))
+    }
+
     fn find_channels(&self, entries: &[String], to_read: bool) -> Result<Vec<Vec<Channel>>> {
         self.runtime.block_on(self.find(entries, to_read))
     }
@@ -117,7 +144,7 @@ impl Source for Api<'_> {
 
     fn members(&self) -> Result<Vec<Profile>> {
         let pages =
-            self.runtime.block_on(self.client.call_all(Method::Members, &self.listing(1000)))?;
+            self.runtime.block_on(self.client.call_all(Method::MEMBERS, &self.listing(1000)))?;
         let members = pages.iter().flat_map(client::Answer::items);
         let members: Option<Vec<_>> =
             members.map(|user| user::profile(&user, Standing::Member, self.workspace())).collect();
@@ -135,9 +162,14 @@ impl Source for Api<'_> {
 
     fn read(&self, mut plan: Plan<'_>, sink: &dyn Sink) -> Result<Gaps> {
         let held = std::mem::take(&mut plan.held);
-        self.runtime.block_on(
-            reading::Reading::new(&self.client, self.workspace(), &plan, held, sink).run(),
-        )
+        let known_people = held.known_people.clone();
+        let messages =
+            reading::Reading::new(&self.client, self.workspace(), &plan, held, sink).run();
+        let both = try_join(messages, self.read_resources(&plan, &known_people, sink));
+        let (mut gaps, more) = self.runtime.block_on(both)?;
+        gaps.unread.extend(more.unread);
+        gaps.notes.extend(more.notes);
+        Ok(gaps)
     }
 
     fn sample(&self, sample: &Sample<'_>, sink: &dyn Sink) -> Result<Sampled> {
@@ -152,7 +184,7 @@ mod tests {
         for page in
             [include_str!("../../../../README.md"), include_str!("../../../../docs/setup.md")]
         {
-            assert!(page.contains(&super::app_link()), "{}", super::app_link());
+            assert!(page.contains(&super::app_link(&[])), "{}", super::app_link(&[]));
         }
     }
 }

@@ -10,8 +10,9 @@ use futures_util::{StreamExt, stream::FuturesUnordered};
 
 use super::{
     super::{message::MessageReader, user},
+    Method,
     agenda::{Agenda, Task},
-    client::{Answer, Client, Method},
+    client::{Answer, Client},
     history::Walk,
     refusal::Refusal,
 };
@@ -59,7 +60,7 @@ impl<'a> Reading<'a> {
         let now = client.now();
         let clock_lead = held.last_read_at().next().since(now);
         let agenda = Agenda::new(plan, held, now.plus(clock_lead), client.observer);
-        let (messages, notes) = Default::default();
+        let (messages, notes) = (MessageReader::new(plan.resources), BTreeSet::new());
         Self { client, team, channels: plan.channels, sink, agenda, messages, clock_lead, notes }
     }
 
@@ -131,7 +132,7 @@ impl<'a> Reading<'a> {
             self.agenda.add(Task::History { channel, walk, is_sweep });
             return Ok(Page::default());
         }
-        let answer = outcome?.pop().ok_or(Refusal::endless(Method::History))?;
+        let answer = outcome?.pop().ok_or(Refusal::endless(Method::HISTORY))?;
         let mut page = self.messages.read(answer.items());
         let step = walk.advance(&answer, &page.records)?;
         if answer.is_limited {
@@ -171,6 +172,7 @@ impl<'a> Reading<'a> {
         page.records.sort_by_key(|record| record.sent);
         page.records.dedup_by_key(|record| record.sent);
         page.records.iter_mut().for_each(|record| record.thread = thread);
+        page.items.iter_mut().for_each(|item| item.thread = Some(thread));
 
         let shown = page.records.iter().map(|record| record.sent).filter(|&sent| sent != thread);
         let counted = shown
@@ -220,7 +222,7 @@ async fn fetch(
 ) -> Result<Vec<Answer>, Refusal> {
     match task {
         Task::History { channel, walk, .. } => {
-            Ok(vec![client.call(Method::History, &walk.arguments(&channels[*channel].id)).await?])
+            Ok(vec![client.call(Method::HISTORY, &walk.arguments(&channels[*channel].id)).await?])
         }
         Task::Thread { channel, thread } => {
             let arguments = vec![
@@ -228,10 +230,10 @@ async fn fetch(
                 ("ts", thread.to_decimal()),
                 ("limit", LARGEST_THREAD_PAGE.to_string()),
             ];
-            client.call_all(Method::Replies, &arguments).await
+            client.call_all(Method::REPLIES, &arguments).await
         }
         Task::Person(id) => {
-            Ok(vec![client.call(Method::Person, &vec![("user", id.clone())]).await?])
+            Ok(vec![client.call(Method::PERSON, &vec![("user", id.clone())]).await?])
         }
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use reqwest::StatusCode;
 
-use super::client::Method;
+use super::Method;
 use crate::{error::Error, json::Object, net::Fault};
 
 #[derive(Debug)]
@@ -62,7 +62,7 @@ impl Refusal {
     pub fn not_slack(method: Method, status: StatusCode) -> Self {
         let advice = "Check `apiUrl`, and any proxy. A redirect is never followed, since it would carry the token.";
         match status {
-            _ if method != Method::AuthTest => {
+            _ if method != Method::AUTH_TEST => {
                 Self::Unanswered { method, cause: format!("HTTP {status}") }
             }
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Self::Stop(Error::usage(
@@ -107,7 +107,7 @@ impl From<Refusal> for Error {
             Refusal::Unanswered { method, cause } => (method, cause),
         };
         Error::failed(
-            format!("Slack's {} failed: {cause}", method.name()),
+            format!("Slack's {} failed: {cause}", method.name),
             "Check the network and Slack's status, and run the command again. Nothing is lost.",
         )
     }

@@ -9,8 +9,8 @@ use futures_util::{StreamExt, stream};
 
 use super::{
     super::message::MessageReader,
-    Api,
-    client::{Answer, Arguments, Method},
+    Api, Method,
+    client::{Answer, Arguments},
     history::Walk,
     reading::looked_up,
 };
@@ -81,7 +81,7 @@ impl<'a> Sampling<'a> {
             let arguments = Walk::new(dates.clone()).arguments(&channel.id);
             Call { channel, arguments: with(arguments, "limit", page.to_string()) }
         };
-        self.follow(Method::History, channels.into_iter().map(call), MOST_HISTORY_CALLS).await
+        self.follow(Method::HISTORY, channels.into_iter().map(call), MOST_HISTORY_CALLS).await
     }
 
     async fn read_threads(&mut self) -> Result<()> {
@@ -97,7 +97,7 @@ impl<'a> Sampling<'a> {
             ],
         };
         let threads = self.first(threads, most);
-        self.follow(Method::Replies, threads.into_iter().map(call), MOST_REPLIES_CALLS).await
+        self.follow(Method::REPLIES, threads.into_iter().map(call), MOST_REPLIES_CALLS).await
     }
 
     fn first<T>(&mut self, mut items: Vec<T>, most: usize) -> Vec<T> {
@@ -153,7 +153,7 @@ impl<'a> Sampling<'a> {
         let met = page.people.iter().filter(|person| person.status.standing == Standing::Seen);
         let ids = met.map(|person| &person.id).filter(|id| !(self.sample.is_known)(id));
         self.strangers.extend(ids.cloned());
-        if method == Method::History {
+        if method == Method::HISTORY {
             let threads = page.records.iter().filter(|it| it.replies.is_some_and(|r| r.count > 0));
             let threads = threads.map(|record| (channel, record.thread));
             self.threads.entry(&channel.id).or_default().extend(threads);
@@ -165,7 +165,7 @@ impl<'a> Sampling<'a> {
     /// Their names could be in any message, so there is no budget for this.
     async fn look_up_strangers(&self) -> Result<()> {
         let look_up = async |id: &String| {
-            let answer = self.api.client.call(Method::Person, &vec![("user", id.clone())]).await;
+            let answer = self.api.client.call(Method::PERSON, &vec![("user", id.clone())]).await;
             looked_up(id, answer.map(|answer| vec![answer]), self.api.team.as_deref())
         };
         let mut people = stream::iter(&self.strangers).map(look_up).buffered(IN_FLIGHT);

@@ -24,6 +24,7 @@ const INDEXES: [(&str, ChannelKind); 4] = [
 
 pub struct Layout {
     pub member_lists: Vec<Entry>,
+    pub indexes: Vec<Entry>,
     /// By channel id.
     pub channels: BTreeMap<String, Listed>,
 }
@@ -47,7 +48,7 @@ impl Layout {
         let member_lists: Vec<Entry> = entries.iter().filter(is_member_list).cloned().collect();
         check_one_export(&member_lists)?;
 
-        let mut layout = Self { member_lists, channels: BTreeMap::new() };
+        let mut layout = Self { member_lists, indexes: Vec::new(), channels: BTreeMap::new() };
         let folders = layout.read_indexes(archive, &entries)?;
         for files in entries.chunk_by(|a, b| a.folder == b.folder) {
             let (parent, folder) = split(&files[0].folder);
@@ -83,6 +84,7 @@ impl Layout {
             for entry in entries.iter().filter(|entry| entry.name.eq_ignore_ascii_case(index)) {
                 let label = || format!("the export's {index}");
                 let text = archive.read(entry, &mut buffer, label)?;
+                self.indexes.push(entry.clone());
                 for object in parse_list::<Object<'_>>(&text, label)? {
                     let Some(channel) = channel(&object, kind) else { continue };
                     for folder in

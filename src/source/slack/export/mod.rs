@@ -5,6 +5,7 @@
 
 mod archive;
 mod layout;
+mod resources;
 mod sample;
 
 use std::{
@@ -17,7 +18,7 @@ use self::{
     archive::{Archive, Entry, parse_list},
     layout::{Layout, Listed},
 };
-use super::{message::MessageReader, user};
+use super::{Resource, message::MessageReader, user};
 use crate::{
     error::{Error, Result},
     json::Object,
@@ -32,6 +33,7 @@ use crate::{
 pub struct Export<'a> {
     archive: Archive,
     channels: BTreeMap<String, Listed>,
+    indexes: Vec<Entry>,
     members: Vec<Profile>,
     /// The workspace's own first, then any other that a member belongs to.
     teams: Vec<String>,
@@ -42,9 +44,9 @@ impl<'a> Export<'a> {
     /// Reads the member list and the channel indexes, but no message.
     pub fn open(path: &Path, observer: &'a dyn Observer) -> Result<Self> {
         let mut archive = Archive::open(path)?;
-        let Layout { member_lists, channels } = Layout::read(&mut archive)?;
+        let Layout { member_lists, indexes, channels } = Layout::read(&mut archive)?;
         let mut export =
-            Self { archive, channels, members: Vec::new(), teams: Vec::new(), observer };
+            Self { archive, channels, indexes, members: Vec::new(), teams: Vec::new(), observer };
         member_lists.iter().try_for_each(|entry| export.read_members(entry))?;
         if export.members.is_empty() {
             let cause = "the export's users.json lists nobody, so no name can be removed";
@@ -125,9 +127,11 @@ impl<'a> Export<'a> {
         &self,
         days: &[(&Channel, &Entry)],
         next: &AtomicUsize,
+        resources: &[&'static Resource],
         sink: &dyn Sink,
     ) -> Result<()> {
-        let mut reader = DayReader::new(&self.archive);
+        let mut reader =
+            DayReader { messages: MessageReader::new(resources), ..DayReader::new(&self.archive) };
         while let Some((channel, day)) = days.get(next.fetch_add(1, Relaxed)) {
             sink.accept(channel, reader.read(channel, day, sink)?)?;
             self.observer.on(Event::Done(1));
@@ -168,6 +172,14 @@ impl Source for Export<'_> {
                 "Use an export that has them, or clear `excludeDomains` and `excludePersonalDomains`.",
             )
         })
+    }
+
+    fn check_resources(&self, resources: &[&Resource]) -> Result<Option<String>> {
+        let lacking: Vec<_> =
+            resources.iter().filter(|it| !it.is_in_exports()).map(|it| it.word).collect();
+        Ok((!lacking.is_empty()).then(|| {
+            format!("An export cannot give {}. For that, use `connect slack`.", lacking.join(", "))
+        }))
     }
 
     fn find_channels(&self, entries: &[String], _: bool) -> Result<Vec<Vec<Channel>>> {
@@ -229,8 +241,10 @@ impl Source for Export<'_> {
         let next = AtomicUsize::new(0);
         // Moving the index past the end stops the other workers.
         workers::on_each_core(|| {
-            self.read_days(&days, &next, sink).inspect_err(|_| next.store(days.len(), Relaxed))
+            self.read_days(&days, &next, plan.resources, sink)
+                .inspect_err(|_| next.store(days.len(), Relaxed))
         })?;
+        self.read_resources(&plan, sink)?;
         Ok(Gaps::default())
     }
 
