@@ -8,6 +8,7 @@ mod body;
 #[path = "../../tests/support/fiction.rs"]
 mod fiction;
 mod generate;
+#[path = "../support/measure.rs"]
 mod measure;
 mod people;
 
@@ -145,7 +146,7 @@ impl Delivery<'_> {
         assert!(summary["run"].is_null(), "the second sync sent something");
         self.rounds.push([first, second]);
         // A bucket's credentials would otherwise stay in the keychain.
-        datayield(&["disconnect", "slack-export"]).map(drop)
+        datayield(&["disconnect", "slack-export", "--yes"]).map(drop)
     }
 
     fn medians(&self) -> [Cost; 2] {

@@ -24,6 +24,7 @@ Options (lists take commas; a secret is env:VAR, file:PATH or prompt):
             excludePersonalDomains, excludeMatching, excludePeople
   text      text, maxBodyLength, keepLinks, extraNames, keepWords, strictNames,
             redactTerms, redactPatterns
+  http      endpoints, baseUrl, auth, authScheme, keyId, secret, concurrency, roster, shard
   summaries summaryUrl, summaryModel, summaryToken
   delivery  format, key, uploadToken, bucketCredentials, instanceCredentials
 
@@ -36,7 +37,7 @@ A bucket's credentials are found where its cloud's own tools look:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Where the conversations come from
+    /// Where the data comes from
     #[arg(default_value_t = Connector::Slack)]
     connector: Connector,
     /// Set an option; `key=` clears it, and those not given stay as they are
@@ -62,11 +63,14 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let Connected { connection, survey, needs_full_sync } =
         connection::connect(&Home::locate()?, &request, &Bars::new(true))?;
 
-    let name = connection.name();
+    let (name, is_slack) = (connection.name(), args.connector != Connector::Http);
     say(format_args!("Connected `{name}`. Nothing has been uploaded yet."));
     super::status::show_setup(&connection)?;
     section("Channels", survey.channels.iter().map(Channel::describe));
-    section("Channels", survey.channels.is_empty().then_some("none, so no message will be shared"));
+    section(
+        "Channels",
+        (is_slack && survey.channels.is_empty()).then_some("none, so no message will be shared"),
+    );
     let out_of_reach = survey
         .out_of_reach
         .iter()
@@ -79,7 +83,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
     if lacks_token(&connection.saved) {
         section("Set token", [format!("read -rs {TOKEN_VARIABLE} && export {TOKEN_VARIABLE}")]);
     }
-    section("Review", [format!("datayield preview {name} --html preview.html")]);
+    section("Review", is_slack.then(|| format!("datayield preview {name} --html preview.html")));
+    section("Try", (!is_slack).then(|| format!("datayield sync {name} --dry-run")));
     section("Share", [format!("datayield sync {name}")]);
     section("Repeat", [format!("datayield schedule {name} --every 1h")]);
     Ok(Ok(()))

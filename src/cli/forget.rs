@@ -7,7 +7,7 @@ use super::{
     output::{counted, counts, say, section},
 };
 use crate::{
-    connection::{Connection, Locked, Subject},
+    connection::{Connection, Connector, Locked, Subject},
     destination::Address,
     error::{Error, Result},
     home::Home,
@@ -84,6 +84,9 @@ pub fn run(args: &Args, is_verbose: bool) -> Result<Outcome> {
 }
 
 fn find(args: &Args, connection: &Connection) -> Result<Vec<Found>> {
+    if connection.saved.connector == Connector::Http {
+        return Err(connection.saved.not_slack());
+    }
     let channels: Vec<Channel> =
         connection.store.channels()?.into_iter().map(|stored| stored.channel).collect();
     let mut found = Vec::new();

@@ -7,7 +7,7 @@ use super::{
     output::{counted, counts, say, section, warn},
 };
 use crate::{
-    connection::Connection,
+    connection::{Connection, Connector},
     error::{Exit, Result},
     home::Home,
     status::{
@@ -72,9 +72,10 @@ fn show(status: &Status) {
         (None, Some(until)) => format!("up to {until}"),
         (Some(since), Some(until)) => format!("from {since} to {until}"),
     };
-    section("Dates", [dates]);
+    let is_slack = status.source != Connector::Http;
+    section("Dates", is_slack.then_some(dates));
     section("Channels", channels.iter().map(describe_channel));
-    section("Channels", channels.is_empty().then_some("none"));
+    section("Channels", (is_slack && channels.is_empty()).then_some("none"));
     let Forgotten { people, messages, channels } = status.forgotten;
     let forgotten = [(people, "person"), (messages, "message"), (channels, "channel")];
     section(

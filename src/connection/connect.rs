@@ -11,7 +11,7 @@ use crate::{
     home::{Home, Name},
     progress::Observer,
     roster::Roster,
-    source::{Source, Survey, slack::Export},
+    source::{Source, Survey, http::Shard, slack::Export},
     store::Store,
 };
 
@@ -39,6 +39,7 @@ pub fn connect(home: &Home, request: &Request, observer: &dyn Observer) -> Resul
         Some(Connection { saved, store, .. }) => (saved, Some(store)),
         None => (Saved::new(name.clone(), request.connector)?, None),
     };
+    let shard_before = saved.option("shard").and_then(Shard::parse);
     let cleared = apply(request, &mut saved)?;
     let settings = saved.settings()?;
     saved.choose_key()?;
@@ -49,9 +50,20 @@ pub fn connect(home: &Home, request: &Request, observer: &dyn Observer) -> Resul
         );
     }
 
-    let survey = test_source(request, &mut saved, &settings, store.as_ref(), observer)?;
-    let destination = saved.open_destination(observer)?;
     let runs = store.as_ref().map(Store::runs).transpose()?.unwrap_or_default();
+    if !runs.is_empty() && saved.option("shard").and_then(Shard::parse) != shard_before {
+        return Err(Error::usage(
+            "`shard` cannot change once rows have been sent, since another shard would not know of them",
+            "Connect the new shards under another --name.",
+        ));
+    }
+    let survey = match &settings.feed {
+        Some(feed) => {
+            Survey { notes: saved.test_feed(feed, &settings, home, observer)?, ..Survey::default() }
+        }
+        None => test_source(request, &mut saved, &settings, store.as_ref(), observer)?,
+    };
+    let destination = saved.open_destination(observer)?;
     saved.check_no_foreign_runs(&destination, &runs)?;
     destination.probe()?;
 
@@ -99,7 +111,7 @@ fn apply(request: &Request, saved: &mut Saved) -> Result<Vec<(Reference, Slot)>>
     let default = saved.destination.is_empty().then_some(DEFAULT_DESTINATION);
     let address = request.destination.as_deref().or(default).map(Address::parse).transpose()?;
     let mut cleared = Vec::new();
-    for (index, change @ Change { option, form, value }) in request.changes.iter().enumerate() {
+    for (index, change @ Change { option, form, value, .. }) in request.changes.iter().enumerate() {
         change.check_applies_to(saved.connector)?;
         // With the last one winning, a second `excludeChannels` would drop the first.
         if request.changes[..index]
@@ -124,7 +136,10 @@ fn apply(request: &Request, saved: &mut Saved) -> Result<Vec<(Reference, Slot)>>
                 saved.options.remove(*option);
                 continue;
             }
-            (Form::Path, _) => absolute(value)?.display().to_string(),
+            (Form::Path, path) => absolute(path.unwrap_or(value))?.display().to_string(),
+            _ if *option == "roster" && value.contains(std::path::is_separator) => {
+                absolute(value)?.display().to_string()
+            }
             (Form::PrivateList, Some(path)) => format!("file:{}", absolute(path)?.display()),
             _ => value.clone(),
         };

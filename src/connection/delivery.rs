@@ -9,6 +9,7 @@ use crate::{
     destination::{Access, Address, CREDENTIALS, Credentials, Destination, Site},
     error::{Error, Result},
     progress::Observer,
+    source::http::Shard,
 };
 
 impl Saved {
@@ -35,7 +36,11 @@ impl Saved {
                 .map(|secret| Access::Bucket(site.clone(), Credentials::Secret(secret))),
             (_, None) => None,
         };
-        Destination::open(&address, &self.name, &access.unwrap_or(Access::Free), observer)
+        let tag = match self.option("shard").and_then(Shard::parse) {
+            Some(shard) => shard.tag(&self.key()?),
+            None => String::new(),
+        };
+        Destination::open(&address, &self.name, &access.unwrap_or(Access::Free), tag, observer)
     }
 
     /// Given an address, looks afresh for a bucket's server, and for its credentials unless the owner

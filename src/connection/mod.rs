@@ -3,6 +3,7 @@
 mod absence;
 mod connect;
 mod delivery;
+mod feed;
 mod guide;
 mod name_list;
 mod options;
@@ -72,8 +73,8 @@ impl Connection {
 
     /// The roster as of the last sync. Before the first, the source's member list.
     pub fn roster_or_members(&self, settings: &Settings) -> Result<Roster> {
-        let mut roster = self.store.roster(&self.saved.key()?)?;
-        if roster.people().is_empty() {
+        let mut roster = self.known_people(settings)?;
+        if roster.people().is_empty() && settings.feed.is_none() {
             roster.learn(self.saved.open_source(settings, &())?.members()?);
         }
         Ok(roster)
@@ -81,9 +82,16 @@ impl Connection {
 
     /// The roster as of the last sync, with `extraNames`.
     pub fn roster(&self, settings: &Settings) -> Result<Roster> {
-        let mut roster = self.store.roster(&self.saved.key()?)?;
+        let mut roster = self.known_people(settings)?;
         settings.add_extra_names(&mut roster);
         Ok(roster)
+    }
+
+    fn known_people(&self, settings: &Settings) -> Result<Roster> {
+        match settings.feed.as_ref().and_then(|feed| feed.roster.as_ref()) {
+            Some(lender) => feed::borrow_roster(&self.home, lender),
+            None => self.store.roster(&self.saved.key()?),
+        }
     }
 
     pub fn gate(&self, settings: &Settings) -> Result<Gate> {

@@ -13,6 +13,8 @@ pub enum Connector {
     Slack,
     /// An export from Slack: the ZIP, or the folder that it unpacks to
     SlackExport,
+    /// A list of endpoints on one server, fetched with signed requests
+    Http,
 }
 
 impl fmt::Display for Connector {
@@ -20,6 +22,7 @@ impl fmt::Display for Connector {
         f.write_str(match self {
             Self::Slack => "slack",
             Self::SlackExport => "slack-export",
+            Self::Http => "http",
         })
     }
 }
@@ -35,39 +38,56 @@ pub enum Form {
     Secret,
 }
 
-pub const OPTIONS: [(&str, Form); 32] = [
-    ("token", Form::Secret),
-    ("path", Form::Path),
-    ("export", Form::Path),
-    ("channels", Form::Plain),
-    ("excludeChannels", Form::Plain),
-    ("include", Form::Plain),
-    ("threadLookbackDays", Form::Plain),
-    ("sweepCalls", Form::Plain),
-    ("excludeDomains", Form::Plain),
-    ("excludePersonalDomains", Form::Plain),
-    ("excludeBots", Form::Plain),
-    ("excludeMatching", Form::PrivateList),
-    ("excludePeople", Form::PrivateList),
-    ("maxBodyLength", Form::Plain),
-    ("since", Form::Plain),
-    ("until", Form::Plain),
-    ("text", Form::Plain),
-    ("keepLinks", Form::Plain),
-    ("extraNames", Form::PrivateList),
-    ("keepWords", Form::PrivateList),
-    ("strictNames", Form::Plain),
-    ("redactTerms", Form::PrivateList),
-    ("redactPatterns", Form::PrivateList),
-    ("summaryUrl", Form::Plain),
-    ("summaryModel", Form::Plain),
-    ("summaryToken", Form::Secret),
-    ("format", Form::Plain),
-    ("key", Form::Secret),
-    ("uploadToken", Form::Secret),
-    ("bucketCredentials", Form::Secret),
-    ("instanceCredentials", Form::Plain),
-    ("apiUrl", Form::Plain),
+/// Which connectors an option means something to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum For {
+    Any,
+    Slack,
+    Http,
+}
+
+pub const OPTIONS: [(&str, Form, For); 41] = [
+    ("token", Form::Secret, For::Any),
+    ("path", Form::Path, For::Slack),
+    ("export", Form::Path, For::Slack),
+    ("endpoints", Form::Path, For::Http),
+    ("baseUrl", Form::Plain, For::Http),
+    ("auth", Form::Plain, For::Http),
+    ("authScheme", Form::Plain, For::Http),
+    ("keyId", Form::Plain, For::Http),
+    ("secret", Form::Secret, For::Http),
+    ("concurrency", Form::Plain, For::Http),
+    ("roster", Form::Plain, For::Http),
+    ("shard", Form::Plain, For::Http),
+    ("channels", Form::Plain, For::Slack),
+    ("excludeChannels", Form::Plain, For::Slack),
+    ("include", Form::Plain, For::Slack),
+    ("threadLookbackDays", Form::Plain, For::Slack),
+    ("sweepCalls", Form::Plain, For::Slack),
+    ("excludeDomains", Form::Plain, For::Slack),
+    ("excludePersonalDomains", Form::Plain, For::Slack),
+    ("excludeBots", Form::Plain, For::Slack),
+    ("excludeMatching", Form::PrivateList, For::Slack),
+    ("excludePeople", Form::PrivateList, For::Slack),
+    ("maxBodyLength", Form::Plain, For::Slack),
+    ("since", Form::Plain, For::Slack),
+    ("until", Form::Plain, For::Slack),
+    ("text", Form::Plain, For::Slack),
+    ("keepLinks", Form::Plain, For::Any),
+    ("extraNames", Form::PrivateList, For::Any),
+    ("keepWords", Form::PrivateList, For::Any),
+    ("strictNames", Form::Plain, For::Any),
+    ("redactTerms", Form::PrivateList, For::Any),
+    ("redactPatterns", Form::PrivateList, For::Any),
+    ("summaryUrl", Form::Plain, For::Slack),
+    ("summaryModel", Form::Plain, For::Slack),
+    ("summaryToken", Form::Secret, For::Slack),
+    ("format", Form::Plain, For::Any),
+    ("key", Form::Secret, For::Any),
+    ("uploadToken", Form::Secret, For::Any),
+    ("bucketCredentials", Form::Secret, For::Any),
+    ("instanceCredentials", Form::Plain, For::Any),
+    ("apiUrl", Form::Plain, For::Any),
 ];
 
 /// One `-o key=value`. It has no `Debug`, since the value may be a secret.
@@ -75,6 +95,7 @@ pub const OPTIONS: [(&str, Form); 32] = [
 pub struct Change {
     pub option: &'static str,
     pub form: Form,
+    is_for: For,
     /// Empty to clear the option.
     pub value: String,
 }
@@ -95,8 +116,10 @@ impl FromStr for Change {
             ));
         };
         let key = key.trim();
-        match OPTIONS.into_iter().find(|(option, _)| *option == key) {
-            Some((option, form)) => Ok(Self { option, form, value: value.trim().to_owned() }),
+        match OPTIONS.into_iter().find(|(option, ..)| *option == key) {
+            Some((option, form, is_for)) => {
+                Ok(Self { option, form, is_for, value: value.trim().to_owned() })
+            }
             None => Err(Error::usage(
                 format!("there is no option `{key}`"),
                 format!("Did you mean `{}`?", nearest(key)),
@@ -115,6 +138,10 @@ impl Change {
             (Connector::SlackExport, "token") => {
                 "An export needs no token. For the API, use `connect slack`."
             }
+            (Connector::Http, _) if self.is_for == For::Slack => "It is for Slack. Leave it out.",
+            (Connector::Slack | Connector::SlackExport, _) if self.is_for == For::Http => {
+                "It is for `connect http`."
+            }
             _ => return Ok(()),
         };
         Err(Error::usage(format!("`{}` is not an option of {connector}", self.option), advice))
@@ -127,7 +154,7 @@ fn nearest(key: &str) -> &'static str {
         strsim::normalized_damerau_levenshtein(&option, &key) + strsim::sorensen_dice(&option, &key)
     };
     OPTIONS
-        .map(|(option, _)| option)
+        .map(|(option, ..)| option)
         .into_iter()
         .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
         .unwrap_or_default()
@@ -153,8 +180,8 @@ mod tests {
     #[test]
     fn the_options_page_has_every_option() {
         let page = include_str!("../../docs/options.md");
-        OPTIONS
-            .iter()
-            .for_each(|(option, _)| assert!(page.contains(&format!("| `{option}` |")), "{option}"));
+        OPTIONS.iter().for_each(|(option, ..)| {
+            assert!(page.contains(&format!("| `{option}` |")), "{option}")
+        });
     }
 }

@@ -92,7 +92,14 @@ impl Saved {
     }
 
     pub fn settings(&self) -> Result<Settings> {
-        Settings::parse(&self.options)
+        let settings = Settings::parse(&self.options)?;
+        if self.connector == Connector::Http && settings.feed.is_none() {
+            return Err(Error::usage(
+                "http needs the options `endpoints` and `baseUrl`",
+                "Add -o endpoints=FILE -o baseUrl=https://…",
+            ));
+        }
+        Ok(settings)
     }
 
     /// An option as it was given. A secret is never among these, but names may be.
@@ -102,7 +109,7 @@ impl Saved {
 
     /// Each option that is set, with as much of its value as may be shown.
     pub fn describe_options(&self) -> Vec<(&'static str, String)> {
-        let describe = |(option, form): (&'static str, Form)| {
+        let describe = |(option, form, _): (&'static str, Form, _)| {
             let value = match (form, self.options.get(option)) {
                 (Form::Secret, _) => self.secrets.get(option)?.describe(),
                 (Form::PrivateList, Some(value)) if !value.starts_with("file:") => {
@@ -169,6 +176,7 @@ impl Saved {
                 observer,
             )?),
             (Connector::SlackExport, Some(path)) => Box::new(Export::open(path, observer)?),
+            (Connector::Http, _) => return Err(self.not_slack()),
             (Connector::SlackExport, None) => {
                 return Err(Error::usage(
                     "slack-export needs the option `path`",
@@ -181,6 +189,13 @@ impl Saved {
             source.check_addresses()?;
         }
         Ok(source)
+    }
+
+    pub fn not_slack(&self) -> Error {
+        Error::usage(
+            format!("`{}` is an http connection, which has no messages or channels", self.name),
+            "Name a Slack connection. To try a feed, use `datayield sync --dry-run`.",
+        )
     }
 
     /// What a sync would read today.
@@ -244,7 +259,7 @@ impl Saved {
                 "the destination {} already holds runs that this connection did not make",
                 self.address()?.describe(&self.name)
             ),
-            "Connect with another --name or --to, or move that folder away.",
+            "Connect with another --name or --to, or move that folder away. Shards can share it only with the same `key` and the same N.",
         ))
     }
 
@@ -268,7 +283,7 @@ impl Saved {
     pub(super) fn remove_secrets(&self) -> bool {
         let saved = OPTIONS
             .into_iter()
-            .filter_map(|(option, _)| Some((self.secrets.get(option)?, self.slot(option))));
+            .filter_map(|(option, ..)| Some((self.secrets.get(option)?, self.slot(option))));
         saved.filter(|(reference, slot)| !reference.remove(slot)).count() == 0
     }
 

@@ -22,10 +22,11 @@ use crate::{
     scrub,
     source::{
         Selection,
+        http::Feed,
         slack::{RESOURCES, Resource},
     },
     summarise::Model,
-    table::{CHAT, Table},
+    table::{CHAT, Table, response},
     time::{DAY, Moment},
 };
 
@@ -35,6 +36,7 @@ pub struct Settings {
     pub api: Endpoint,
     /// `path` or `export`, whichever the connector has.
     pub export: Option<PathBuf>,
+    pub feed: Option<Feed>,
     pub channels: Vec<String>,
     pub excluded_channels: Vec<String>,
     pub resources: Vec<&'static Resource>,
@@ -64,6 +66,7 @@ impl Settings {
         let longest_text = values.number("maxBodyLength", 1..=u32::MAX, 20_000)? as usize;
         let resources = resources(&values)?;
         Ok(Self {
+            feed: super::feed::parse(&values)?,
             summaries: summaries(&values, &resources)?,
             resources,
             api: Endpoint::parse(values.text("apiUrl").unwrap_or(SLACK_API), "`apiUrl`")?,
@@ -107,9 +110,10 @@ impl Settings {
         self.resources.iter().any(|resource| resource.word == word)
     }
 
-    /// The tables that a Slack connection sends.
+    /// The tables that the connection sends.
     pub fn tables(&self) -> impl Iterator<Item = &'static Table> {
-        CHAT.into_iter().chain(self.resources.iter().map(|resource| &resource.table))
+        let own = if self.feed.is_some() { vec![&response::TABLE] } else { CHAT.to_vec() };
+        own.into_iter().chain(self.resources.iter().map(|resource| &resource.table))
     }
 
     /// The defaults, with the people in a file as `extraNames`.
@@ -144,6 +148,10 @@ impl Settings {
                 json!(selection.excluded.iter().map(|excluded| &excluded.id).collect::<Vec<_>>()),
             ),
             ("include", json!(Vec::from_iter(self.resources.iter().map(|it| it.table.name)))),
+            (
+                "feed",
+                json!(Vec::from_iter(self.feed.iter().map(|it| (it.base.as_str(), &it.roster)))),
+            ),
             ("dates", json!(dates)),
             ("excludeBots", json!(excludes_bots)),
             ("excludeDomains", json!(domains.listed)),

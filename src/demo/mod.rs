@@ -83,7 +83,7 @@ fn adopt_earlier_demos(
 ) -> Result<()> {
     let rules_hash = saved.settings()?.rules_hash(&saved.selection, &saved.key()?);
     let access = Access::ambient(address)?;
-    let destination = Destination::open(address, &saved.name, &access, &())?;
+    let destination = Destination::open(address, &saved.name, &access, String::new(), &())?;
     for (order, run) in (1..).zip(destination.visible_runs()?.unwrap_or_default()) {
         let manifest = destination
             .get(&Manifest::path_of(&run))?

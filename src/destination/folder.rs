@@ -14,12 +14,14 @@ use crate::{
 
 pub struct Folder<'a> {
     root: PathBuf,
+    /// Keeps the scratch files of shards apart.
+    tag: String,
     observer: &'a dyn Observer,
 }
 
 impl<'a> Folder<'a> {
-    pub fn new(root: PathBuf, observer: &'a dyn Observer) -> Self {
-        Self { root, observer }
+    pub fn new(root: PathBuf, tag: String, observer: &'a dyn Observer) -> Self {
+        Self { root, tag, observer }
     }
 
     /// Writes beside the file and then renames, so that no reader sees half of one.
@@ -27,7 +29,7 @@ impl<'a> Folder<'a> {
         let folder = path.parent().unwrap_or(&self.root);
         fs::create_dir_all(folder)?;
         // One name for all, so that the next delivery takes over what a killed one left.
-        let partial = self.root.join(".partial");
+        let partial = self.root.join(format!(".partial{}", self.tag));
         let written = File::create(&partial).and_then(|mut file| {
             match content {
                 Content::File(source) => drop(io::copy(&mut File::open(source)?, &mut file)?),
@@ -49,11 +51,12 @@ impl<'a> Folder<'a> {
 
 impl Backend for Folder<'_> {
     fn probe(&self) -> Result<()> {
-        let (path, was_there) = (self.root.join(PROBE), self.root.exists());
+        let (path, was_there) =
+            (self.root.join(format!("{PROBE}{}", self.tag)), self.root.exists());
         self.write(&path, &Content::Bytes(b""))
             .and_then(|()| fs::remove_file(&path))
             .on_disk("write to the destination", &self.root)?;
-        if !was_there {
+        if !was_there && self.tag.is_empty() {
             let _ = fs::remove_dir(&self.root);
         }
         Ok(())

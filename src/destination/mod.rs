@@ -165,6 +165,7 @@ trait Backend {
 
 pub struct Destination<'a> {
     backend: Box<dyn Backend + 'a>,
+    tag: String,
     observer: &'a dyn Observer,
 }
 
@@ -180,26 +181,35 @@ impl Receipt {
 }
 
 impl<'a> Destination<'a> {
+    /// `tag` is a shard's, and otherwise empty.
     pub fn open(
         address: &Address,
         name: &Name,
         access: &Access,
+        tag: String,
         observer: &'a dyn Observer,
     ) -> Result<Self> {
-        Self::at(address.below(name), access, observer)
+        Self::at(address.below(name), access, tag, observer)
     }
 
     /// Opens `DEST/NAME` for a recipient, who has no connection and so no saved secrets.
     pub fn open_published(place: &str, observer: &'a dyn Observer) -> Result<Self> {
         let place = Address::parse(place)?;
         let access = Access::ambient(&place)?;
-        Self::at(place, &access, observer)
+        Self::at(place, &access, String::new(), observer)
     }
 
-    fn at(place: Address, access: &Access, observer: &'a dyn Observer) -> Result<Self> {
+    fn at(
+        place: Address,
+        access: &Access,
+        tag: String,
+        observer: &'a dyn Observer,
+    ) -> Result<Self> {
         let token = if let Access::Token(token) = access { Some(token) } else { None };
         let backend: Box<dyn Backend> = match (place, access) {
-            (Address::Folder(folder), _) => Box::new(folder::Folder::new(folder, observer)),
+            (Address::Folder(folder), _) => {
+                Box::new(folder::Folder::new(folder, tag.clone(), observer))
+            }
             (Address::Https(endpoint), _) => {
                 Box::new(https::Https::new(endpoint, token, observer)?)
             }
@@ -213,7 +223,12 @@ impl<'a> Destination<'a> {
                 ));
             }
         };
-        Ok(Self { backend, observer })
+        Ok(Self { backend, tag, observer })
+    }
+
+    /// What the names of this connection's runs end in.
+    pub fn tag(&self) -> &str {
+        &self.tag
     }
 
     pub fn probe(&self) -> Result<()> {
@@ -248,10 +263,15 @@ impl<'a> Destination<'a> {
         if is_within(path) { self.backend.get(path) } else { Ok(None) }
     }
 
-    /// The runs that have a manifest, oldest first. `None` if the destination cannot list them.
+    /// The runs that have a manifest, oldest first, but for those of the shards that work beside
+    /// this one. `None` if the destination cannot list them.
     pub fn visible_runs(&self) -> Result<Option<BTreeSet<String>>> {
+        let family = self.tag.find("of").map(|start| &self.tag[start..]);
+        let is_siblings =
+            |run: &str| family.is_some_and(|it| run.ends_with(it) && !run.ends_with(&self.tag));
         let run = |name: String| {
-            Some(name.strip_suffix(".json")?.to_owned()).filter(|run| !run.starts_with('.'))
+            Some(name.strip_suffix(".json")?.to_owned())
+                .filter(|run| !run.starts_with('.') && !is_siblings(run))
         };
         Ok(self.list(format::MANIFESTS)?.map(|names| names.into_iter().filter_map(run).collect()))
     }

@@ -68,6 +68,17 @@ impl Endpoint {
         url
     }
 
+    /// The address of `target`, which is a path with any query below this one, or a whole address.
+    /// `None` if that is on another server.
+    pub fn resolve(&self, target: &str) -> Option<Url> {
+        let whole = Url::parse(target).ok().filter(Url::has_host);
+        let url = whole.or_else(|| {
+            Url::parse(&format!("{}{}", self.0, target.strip_prefix('/').unwrap_or(target))).ok()
+        })?;
+        (self.shares_origin(&url) && url.username().is_empty() && url.password().is_none())
+            .then_some(url)
+    }
+
     pub fn below(&self, folder: &str) -> Self {
         Self(self.join(&format!("{folder}/")))
     }
@@ -224,6 +235,28 @@ mod tests {
     fn a_path_stays_below_its_base() {
         let base = Endpoint::parse("https://a.test/in", "it").unwrap();
         assert_eq!(base.join("x/y z?.json").as_str(), "https://a.test/in/x/y%20z%3F.json");
+    }
+
+    #[test]
+    fn no_target_leads_to_another_server() {
+        let base = Endpoint::parse("https://a.test/in", "it").unwrap();
+        for target in [
+            "//b.test/x",
+            "@b.test",
+            ".b.test/x",
+            "\\\\b.test",
+            "../../x",
+            ":1/x",
+            "https://b.test",
+            "http://a.test/",
+            "https://a.test:1/",
+            "https://u@a.test/",
+        ] {
+            assert!(
+                base.resolve(target).is_none_or(|url| url.as_str().starts_with("https://a.test/")),
+                "{target}"
+            );
+        }
     }
 
     #[test]

@@ -220,7 +220,9 @@ fn extent(
         _ if survey.channels.is_empty() => "No channel is shared.".to_owned(),
         _ if is_whole => format!("Every message in {channels}."),
         Connector::Slack => format!("A sample: recent messages and some threads of {channels}."),
-        Connector::SlackExport => format!("A sample, spread over time in {channels}."),
+        Connector::SlackExport | Connector::Http => {
+            format!("A sample, spread over time in {channels}.")
+        }
     }
 }
 

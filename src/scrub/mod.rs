@@ -12,6 +12,7 @@
 mod context;
 mod detect;
 mod disguise;
+mod document;
 mod draft;
 mod edits;
 mod fold;
@@ -30,7 +31,7 @@ use self::{
     known::{Grade, Known, Verdict},
     words::Reading,
 };
-pub use self::{context::samples, rules::Rules};
+pub use self::{context::samples, document::DocumentScrubber, rules::Rules};
 pub(crate) use self::{fold::fold, link::repeats_address};
 use crate::{
     error::Result,

@@ -7,6 +7,7 @@
 
 mod diff;
 mod item;
+pub mod responses;
 mod thread;
 mod users;
 

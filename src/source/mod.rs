@@ -7,6 +7,7 @@
 mod channel;
 mod coverage;
 mod held;
+pub mod http;
 mod item;
 mod page;
 mod sample;

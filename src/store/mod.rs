@@ -6,6 +6,7 @@
 
 mod channels;
 mod codec;
+mod feed;
 mod items;
 mod ledger;
 mod messages;
@@ -22,6 +23,7 @@ use rusqlite_migration::{M, Migrations};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use channels::{Access, ChannelNumber, StoredChannel};
+pub use feed::{Fetched, HeldEndpoint, StoredPart, Try};
 pub use items::{Abstract, ItemCopy, ScrubbedListing, StoredItem, WORKSPACE};
 pub use ledger::{Entry, Ledger, RowId};
 pub use messages::{Content, Copy, Lookup, Message};

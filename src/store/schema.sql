@@ -89,6 +89,31 @@ CREATE TABLE ledger (
 
 CREATE INDEX ledger_guests ON ledger (guests) WHERE guests IS NOT NULL;
 
+-- A feed's endpoints, each with a digest of every part that was sent of it. 0 is a deleted part.
+CREATE TABLE endpoint (
+    id TEXT PRIMARY KEY,
+    round INTEGER NOT NULL, -- the sync that began the pass in which it was last fetched
+    sent_in INTEGER NOT NULL,
+    digests BLOB NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- The answers that wait for the next instalment. A part counts only once its try is in `fetched`.
+CREATE TABLE fetched (
+    try INTEGER PRIMARY KEY,
+    endpoint TEXT NOT NULL,
+    line INTEGER NOT NULL,
+    status INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    digests BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE part (
+    try INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    label TEXT, -- scrubbed
+    body TEXT -- scrubbed; null for a part that is gone
+) STRICT;
+
 CREATE TABLE run (
     synced_at INTEGER PRIMARY KEY,
     sync INTEGER NOT NULL,

@@ -34,6 +34,10 @@ pub struct State {
     pub seed: Option<String>,
     /// The source's time when a sync began that has not finished.
     pub unfinished_since: Option<Moment>,
+    /// For a feed: the sync that began the current pass over its endpoints.
+    pub round: SyncNumber,
+    /// For a feed: how many names the waiting answers were scrubbed of. A roster only grows.
+    pub fetched_under: i64,
     pub last_attempt: Option<Attempt>,
 }
 

@@ -9,6 +9,8 @@
 //! A process killed at any point leaves a store from which the next goes on.
 
 pub mod compact;
+mod feed;
+mod fetching;
 mod fingerprint;
 pub mod forget;
 mod intake;
@@ -34,7 +36,7 @@ use crate::{
     pseudonym::Key,
     roster::Roster,
     scrub::{Rules, Scrubber},
-    seal::{self, Purpose, Terms},
+    seal::{self, Purpose, Tally, Terms},
     source::Survey,
     store::{Attempt, Delivery, State, Store, StoredRun},
     time::Moment,
@@ -78,7 +80,7 @@ pub(crate) fn scrub_rules(
 pub fn attempt(outcome: &Result<Summary>) -> Attempt {
     let fault = match outcome {
         Ok(summary) => {
-            (!summary.unread.is_empty()).then(|| "some channels could not be read".to_owned())
+            (!summary.unread.is_empty()).then(|| "some part could not be read".to_owned())
         }
         Err(error) => Some(error.cause().to_owned()),
     };
@@ -114,6 +116,9 @@ impl<'a> Job<'a> {
         let mut summary = self.new_summary()?;
         saved.check_no_foreign_runs(&self.destination, &self.store.runs()?)?;
         self.take_up_pending(&mut summary)?;
+        if let Some(feed) = &self.settings.feed {
+            return self.run_feed(feed, &mut summary).map(|()| summary);
+        }
 
         self.observer.on(Event::Began(Stage::Members));
         let source = saved.open_source(&self.settings, self.observer)?;
@@ -207,76 +212,80 @@ impl<'a> Job<'a> {
         let saved = &self.connection.saved;
         let transaction = self.store.begin()?;
         let state = self.review_exclusions(roster)?;
-        let runs = self.store.runs()?;
-        let here = || runs.iter().filter(|run| run.destination == saved.destination);
-        // Only a dry run seals past a pending run, and a real one would have delivered it.
+        let (run, tally) = self.seal_run(&state, purpose == Purpose::Share, |outbox, terms| {
+            let context = seal::Context {
+                outbox,
+                key: &self.key,
+                people: roster.people().iter().map(|person| (person.pseudonym, person)).collect(),
+                epoch: roster.epoch(),
+                scrubber,
+                gate: &Gate::new(roster, rules)?,
+                policy: &self.settings.policy,
+                absent: &saved.absent(&self.settings, roster)?,
+                purpose,
+                resources: &self.settings.resources,
+                wants_summaries: self.settings.summaries.is_some(),
+                selection: &saved.selection,
+                longest_text: self.settings.longest_text,
+                state: &state,
+                terms,
+                observer: self.observer,
+            };
+            seal::seal(self.store, &context)
+        })?;
+        summary.count_skipped(tally.skipped);
+        if purpose == Purpose::Share {
+            self.store
+                .update_state(|state| (state.sealed, state.needs_review) = (state.sync, false))?;
+        }
+        if !self.options.is_dry_run {
+            transaction.commit()?;
+        }
+        run.iter().try_for_each(|run| self.deliver(run, summary))?;
+        Ok(tally.unsummarised)
+    }
+
+    /// Makes the next run of what `fill` puts in the outbox, and records it as pending. Call this in
+    /// a transaction. `can_be_full` is false for a run that never sends everything.
+    fn seal_run(
+        &self,
+        state: &State,
+        can_be_full: bool,
+        fill: impl FnOnce(&Outbox, Terms) -> Result<Tally>,
+    ) -> Result<(Option<Run>, Tally)> {
+        let (destination, runs) = (&self.connection.saved.destination, self.store.runs()?);
+        let here = || runs.iter().filter(|run| run.destination == *destination);
         let previous = here().rfind(|run| run.delivery != Delivery::Abandoned);
+        let Options { is_dry_run, is_full } = self.options;
         let terms = Terms {
             sync: state.sync,
             synced_at: next_synced_at(&runs),
-            resend_from: if self.options.is_full && self.options.is_dry_run {
-                state.sync
-            } else {
-                state.resend_from
-            },
+            resend_from: if is_full && is_dry_run { state.sync } else { state.resend_from },
             delivered: previous.map_or(0, |run| run.sync),
             is_first_run: here().next().is_none(),
         };
         let outbox = self.open_outbox(terms.synced_at)?;
-        let context = seal::Context {
-            outbox: &outbox,
-            key: &self.key,
-            people: roster.people().iter().map(|person| (person.pseudonym, person)).collect(),
-            epoch: roster.epoch(),
-            scrubber,
-            gate: &Gate::new(roster, rules)?,
-            policy: &self.settings.policy,
-            absent: &saved.absent(&self.settings, roster)?,
-            purpose,
-            resources: &self.settings.resources,
-            wants_summaries: self.settings.summaries.is_some(),
-            selection: &saved.selection,
-            longest_text: self.settings.longest_text,
-            state: &state,
-            terms,
-            observer: self.observer,
-        };
-
-        let mut unsummarised = Vec::new();
-        let sealed = seal::seal(self.store, &context).and_then(|mut tally| {
-            unsummarised = std::mem::take(&mut tally.unsummarised);
-            summary.count_skipped(tally.skipped.clone());
-            outbox.finish(Account {
+        let sealed = fill(&outbox, terms).and_then(|tally| {
+            let account = Account {
                 previous: previous.map(|run| run.manifest.run.clone()),
                 replaces: Vec::new(),
                 rules_hash: self.rules_hash.clone(),
                 replacements: tally.replacements(),
-            })
+            };
+            Ok((outbox.finish(account)?, tally))
         });
-        if self.options.is_dry_run || !matches!(sealed, Ok(Some(_))) {
-            Outbox::clear(&self.outbox_folder())?;
+        match &sealed {
+            Ok((Some(run), _)) if !is_dry_run => self.store.add_run(&StoredRun {
+                synced_at: terms.synced_at,
+                sync: state.sync,
+                destination: destination.clone(),
+                is_full: can_be_full && terms.resend_from > terms.delivered,
+                delivery: Delivery::Pending,
+                manifest: run.manifest().clone(),
+            })?,
+            _ => Outbox::clear(&self.outbox_folder())?,
         }
-        let run = sealed?;
-        if !self.options.is_dry_run {
-            if let Some(run) = &run {
-                self.store.add_run(&StoredRun {
-                    synced_at: terms.synced_at,
-                    sync: state.sync,
-                    destination: saved.destination.clone(),
-                    is_full: purpose == Purpose::Share && terms.resend_from > terms.delivered,
-                    delivery: Delivery::Pending,
-                    manifest: run.manifest().clone(),
-                })?;
-            }
-            if purpose == Purpose::Share {
-                self.store.update_state(|state| {
-                    (state.sealed, state.needs_review) = (state.sync, false)
-                })?;
-            }
-            transaction.commit()?;
-        }
-        run.iter().try_for_each(|run| self.deliver(run, summary))?;
-        Ok(unsummarised)
+        sealed
     }
 
     /// When someone's address brings them under the domain rules, or out, any thread may change.
@@ -303,7 +312,8 @@ impl<'a> Job<'a> {
     }
 
     fn open_outbox(&self, synced_at: Moment) -> Result<Outbox> {
-        Outbox::create(&self.outbox_folder(), &run_name(synced_at), self.settings.format)
+        let name = run_name(synced_at) + self.destination.tag();
+        Outbox::create(&self.outbox_folder(), &name, self.settings.format)
     }
 
     /// A dry run must not touch a run that is waiting.

@@ -130,7 +130,9 @@ mod tests {
                 Kind::Object(columns) => columns.iter().for_each(|column| {
                     if let Some(name) = column.references {
                         let id = Table::named(name).expect(name).id;
-                        assert_eq!(discriminant(&id), discriminant(&column.kind), "{column:?}");
+                        let kind =
+                            if let Kind::List(item) = column.kind { *item } else { column.kind };
+                        assert_eq!(discriminant(&id), discriminant(&kind), "{column:?}");
                     }
                     check(column.kind);
                 }),

@@ -50,7 +50,7 @@ impl ShapeCheck {
         let mut rows = found.latest.iter().chain(&found.superseded).peekable();
         let synced_at = rows.peek().map(|cells| &cells[1]);
         let synced_at =
-            synced_at.filter(|at| matches!(at, Cell::Time(at) if run_name(*at) == found.run));
+            synced_at.filter(|at| matches!(at, Cell::Time(at) if found.run.split('_').next() == Some(&run_name(*at))));
         let is_sound = found.malformed.is_empty()
             && rows.all(|cells| Some(&cells[1]) == synced_at && has_its_fields(&columns, cells));
 

@@ -15,6 +15,7 @@ mod compact;
 mod connect;
 mod exports;
 mod faults;
+mod feed;
 mod filters;
 mod forget;
 mod formats;

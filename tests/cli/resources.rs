@@ -34,8 +34,9 @@ pub fn add_canvas(scene: &Scene, id: &str, channel: &'static str, body: &str) {
 /// One of everything in #general, each with a name in it, and the same in a private channel.
 pub fn furnished() -> (Scene, Posted) {
     let scene = Scene::new();
-    ["usergroups:read", "pins:read", "bookmarks:read", "files:read"]
-        .map(|scope| scene.grant(scope));
+    for scope in ["usergroups:read", "pins:read", "bookmarks:read", "files:read"] {
+        scene.grant(scope);
+    }
     let mut posts = Vec::new();
     for (id, word) in [(GENERAL, "launch"), (BOARD, "merger")] {
         let mut workspace = scene.workspace();

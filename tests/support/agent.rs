@@ -12,6 +12,7 @@ use std::{env, fmt, thread};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use super::feed::FEED_SECRET;
 use super::slack::TOKEN;
 
 pub const KEY: &str = "a fictional pseudonym key of 40 letters!";
@@ -39,6 +40,7 @@ impl Agent {
             ("SLACK_TOKEN", TOKEN.into()),
             ("PSEUDONYM_KEY", KEY.into()),
             ("UPLOAD_TOKEN", UPLOAD_TOKEN.into()),
+            ("FEED_SECRET", FEED_SECRET.into()),
         ]);
         // Without its own XDG_RUNTIME_DIR the binary would find the developer's keychain.
         env.extend(["HOME", "TMPDIR", "XDG_RUNTIME_DIR"].map(|name| (name, folder.path().into())));
@@ -163,7 +165,7 @@ impl Running {
             stdout: read_from_start(&mut ended.stdout),
             stderr: read_from_start(&mut ended.stderr),
         };
-        ["panicked", TOKEN, KEY, UPLOAD_TOKEN, BUCKET_SECRET]
+        ["panicked", TOKEN, KEY, UPLOAD_TOKEN, BUCKET_SECRET, FEED_SECRET]
             .into_iter()
             .fold(outcome, Outcome::never_says)
     }

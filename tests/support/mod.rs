@@ -10,6 +10,7 @@ pub mod busy;
 pub mod cast;
 pub mod data_file;
 pub mod export;
+pub mod feed;
 pub mod fiction;
 #[allow(dead_code, reason = "the API benchmark uses the rest")]
 pub mod limiter;

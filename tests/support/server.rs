@@ -27,6 +27,8 @@ pub trait Service: Send + 'static {
 pub struct Request {
     pub verb: Method,
     pub path: String,
+    /// The path with its query.
+    pub target: String,
     pub headers: HeaderMap,
     pub body: Bytes,
     pub received: Instant,
@@ -68,6 +70,7 @@ impl Request {
             args: args.map(|(name, value)| (name.into_owned(), value.into_owned())).collect(),
             verb: head.method,
             path: head.uri.path().into(),
+            target: head.uri.to_string(),
             headers: head.headers,
             body,
             received: Instant::now(),

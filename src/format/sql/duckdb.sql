@@ -44,9 +44,9 @@ WITH listed AS (
   SELECT path FROM listed
   EXCEPT SELECT _datayield_path(file) FROM glob(_datayield_files(table_name, '*'))
 ), found AS (
-  -- An episode can be larger than DuckDB expects a line to be.
+  -- An episode or a response can be larger than DuckDB expects a line to be.
   FROM read_json(_datayield_files(table_name, 'jsonl.*'), columns = types, auto_detect = false,
-    format = 'newline_delimited', maximum_object_size = 33554432, maximum_sample_files = 1,
+    format = 'newline_delimited', maximum_object_size = 67108864, maximum_sample_files = 1,
     filename = '_file', hive_partitioning = false, allow_empty = true)
   UNION ALL BY NAME
   FROM read_parquet(_datayield_files(table_name, 'parquet'),
