@@ -103,8 +103,10 @@ impl Gate {
         }
         let mut seen = HashSet::default();
         let mut strings = json::strings(text).map(|place| &text[place]);
+        // Keys and other short strings repeat.
         strings.any(|literal| {
-            seen.insert(literal) && self.names.survive_in(&json::decode_string(literal))
+            (literal.len() > 20 || seen.insert(literal))
+                && self.names.survive_in(&json::decode_string(literal))
         })
     }
 

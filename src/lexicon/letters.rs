@@ -4,7 +4,32 @@ use unicode_normalization::char::is_combining_mark;
 
 /// Letters, and the vowel and tone signs that many scripts write on them.
 pub fn is_letter(c: char) -> bool {
-    (c.is_alphabetic() || is_combining_mark(c)) && !is_apostrophe(c)
+    common_lower(c).is_some() || (c.is_alphabetic() || is_combining_mark(c)) && !is_apostrophe(c)
+}
+
+/// The lower case of the letters that make up most text outside the Latin script. Unicode's own
+/// tables take several times as long to say so. None of these is a mark or an apostrophe.
+fn common_lower(c: char) -> Option<char> {
+    match c {
+        'А'..='Я' => char::from_u32(u32::from(c) + 0x20),
+        'а'..='џ' | 'α'..='ω' | 'א'..='ת' | 'ء'..='ي' | 'अ'..='ह' | 'ก'..='ะ' => {
+            Some(c)
+        }
+        '\u{1100}'..='\u{11ff}'
+        | 'ぁ'..='ゖ'
+        | 'ァ'..='ヺ'
+        | '\u{4e00}'..='\u{9fff}'
+        | '가'..='힣' => Some(c),
+        _ => None,
+    }
+}
+
+/// Gives `take` the lower case of `c`, which may be several characters.
+pub fn lower(c: char, mut take: impl FnMut(char)) {
+    match common_lower(c) {
+        Some(lower) => take(lower),
+        None => c.to_lowercase().for_each(take),
+    }
 }
 
 pub fn is_apostrophe(c: char) -> bool {
@@ -88,5 +113,19 @@ impl Unspaced {
 
 /// Whether `c` belongs to the character before it: a sign, or the rest of a Hangul syllable.
 pub fn continues_character(c: char) -> bool {
-    matches!(c, '\u{1161}'..='\u{11ff}') || is_combining_mark(c)
+    matches!(c, '\u{1161}'..='\u{11ff}')
+        || !c.is_ascii() && common_lower(c).is_none() && is_combining_mark(c)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_cut_agrees_with_unicode() {
+        for (c, lower) in ('\0'..=char::MAX).filter_map(|c| Some((c, common_lower(c)?))) {
+            assert!(c.is_alphabetic() && !is_combining_mark(c) && !is_apostrophe(c), "{c:?}");
+            assert!(c.to_lowercase().eq([lower]), "{c:?}");
+        }
+    }
 }

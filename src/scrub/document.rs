@@ -8,9 +8,9 @@ use crate::{
     text::{Scrubbed, Token},
 };
 
-/// Keys and short values repeat, so what became of them is remembered.
+/// Keys and short values repeat, unless they are ids or times, so what became of them is remembered.
 const LONGEST_REMEMBERED: usize = 64;
-const MOST_REMEMBERED: usize = 1 << 16;
+const MOST_REMEMBERED: usize = 1 << 13;
 
 /// Keys that say what their value is, which a value with no sentence around it may not show.
 const TELLING_KEYS: [(Token<'static>, &[&str]); 5] = [
@@ -99,8 +99,9 @@ impl<'a> DocumentScrubber<'a> {
     }
 
     fn outcome(&mut self, literal: &str) -> Outcome {
-        let is_short = literal.len() <= LONGEST_REMEMBERED;
-        if let Some(outcome) = is_short.then(|| self.remembered.get(literal)).flatten() {
+        let may_repeat = literal.len() <= LONGEST_REMEMBERED
+            && literal.bytes().filter(u8::is_ascii_digit).count() < 4;
+        if let Some(outcome) = may_repeat.then(|| self.remembered.get(literal)).flatten() {
             return outcome.clone();
         }
         let text = json::decode_string(literal);
@@ -109,9 +110,9 @@ impl<'a> DocumentScrubber<'a> {
             // A string always serialises.
             replacement: (scrubbed.as_str() != text)
                 .then(|| serde_json::to_string(scrubbed.as_str()).unwrap_or_default().into()),
-            tells: is_short.then(|| told_by(&text)).flatten(),
+            tells: may_repeat.then(|| told_by(&text)).flatten(),
         };
-        if is_short {
+        if may_repeat {
             if self.remembered.len() >= MOST_REMEMBERED {
                 self.remembered.clear();
             }

@@ -216,11 +216,11 @@ impl<'a> Folder<'a> {
             }
         }
         let is_capital = letter.is_uppercase();
-        for lower in letter.to_lowercase() {
+        letters::lower(letter, |lower| {
             let mut buffer = [0; 4];
             let spelling = letters::plain_spelling(lower).unwrap_or(lower.encode_utf8(&mut buffer));
             spelling.bytes().for_each(|byte| self.push_byte(origin, byte, is_capital));
-        }
+        });
     }
 
     fn leave_unspaced(&mut self, origin: usize) {

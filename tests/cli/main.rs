@@ -36,6 +36,7 @@ mod seeding;
 mod servers;
 mod simulation;
 mod status;
+mod stored;
 mod summaries;
 mod tables;
 mod text;

@@ -6,6 +6,8 @@ use sha2::{Digest, Sha256};
 
 use crate::support::*;
 
+type Change = fn(&mut Vec<Value>);
+
 fn three_runs() -> Scene {
     let scene = Scene::new();
     scene.workspace().thread(GENERAL, ANNIKA, ["question", "answer"]);
@@ -30,7 +32,7 @@ fn change_first_manifest(scene: &Scene, change: impl FnOnce(&mut Value)) {
 }
 
 /// Changes the first run's rows of `table`, and makes its manifest agree.
-fn change_rows(scene: &Scene, table: &str, change: fn(&mut Vec<Value>)) {
+fn change_rows(scene: &Scene, table: &str, change: Change) {
     change_first_manifest(scene, |manifest| {
         let mut entries = manifest["files"].as_array_mut().unwrap().iter_mut();
         let entry = entries.find(|entry| entry["table"] == table).unwrap();
@@ -76,7 +78,7 @@ fn a_changed_or_missing_file_is_named() {
 
 #[test]
 fn a_row_that_does_not_fit_the_schema_is_found() {
-    let changes: [(_, fn(&mut Vec<Value>)); 8] = [
+    let changes: [(_, Change); 8] = [
         ("chat_message", |rows| rows[0]["extra"] = json!(1)),
         ("chat_message", |rows| rows[0]["sent_at"] = Value::Null),
         ("chat_message", |rows| rows[0]["file_count"] = json!("1")),
@@ -95,7 +97,7 @@ fn a_row_that_does_not_fit_the_schema_is_found() {
 
 #[test]
 fn a_reference_to_no_row_is_found() {
-    let changes: [(_, fn(&mut Vec<Value>), _); 3] = [
+    let changes: [(_, Change, _); 3] = [
         ("chat_message", |rows| drop(rows.pop()), "chat_participant/"),
         ("chat_message", |rows| rows[0]["sender_id"] = json!("aaaaaaaaaa"), "chat_message/"),
         ("episode", |rows| rows[0]["turns"][1]["message_id"] = json!("a".repeat(20)), "episode/"),

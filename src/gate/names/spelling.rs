@@ -58,11 +58,11 @@ pub fn push_key(text: &str, key: &mut String) {
         key[start..].make_ascii_lowercase();
         return;
     }
-    for c in text.chars().flat_map(char::to_lowercase) {
-        match letters::plain_spelling(c) {
+    for c in text.chars() {
+        letters::lower(c, |c| match letters::plain_spelling(c) {
             Some(spelling) => key.push_str(spelling),
             None => key.push(c),
-        }
+        });
     }
 }
 

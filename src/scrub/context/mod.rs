@@ -37,6 +37,14 @@ const GREETINGS: &[&str] = &[
 const GREETED_GROUPS: &[&str] = &[
     "all", "team", "there", "again", "me", "you", "him", "her", "us", "them", "it", "man", "guys",
 ];
+/// A bare noun is seldom their subject, and a modal verb never.
+const SINGULAR_VERBS: &[&str] =
+    &["is", "was", "has", "does", "did", "said", "says", "wants", "thinks", "asked"];
+/// These take a person as their object.
+const ADDRESSING_VERBS: &[&str] =
+    &["ask", "asked", "tell", "told", "thank", "met", "emailed", "pinged", "invite", "remind"];
+const CLAUSE_OPENERS: &[&str] = &["and", "but", "so", "if", "when", "since", "because", "think"];
+const MODALS: &[&str] = &["will", "may"];
 const TITLES: &[&str] = &[
     "mr", "mrs", "ms", "dr", "prof", "herr", "herrn", "frau", "monsieur", "madame", "mme", "senor",
     "senora", "sr", "sra", "senhor", "senhora", "signor", "signora", "meneer", "mevrouw",
@@ -107,6 +115,9 @@ impl<'a> Judge<'a> {
         if is_member && entry.is_function_word() && reading.case(word) == Case::Lower {
             return false;
         }
+        if is_member && entry.given() >= 7 && self.stands_as_a_person(word) {
+            return true;
+        }
         // Ordinary only in another language, and this is English. "de facto" is English too.
         let is_loan = spelling.len() <= 3 && entry.given() < 7;
         if is_member && self.lean < 0 && entry.is_foreign() && !entry.is_english() && !is_loan {
@@ -149,6 +160,23 @@ impl<'a> Judge<'a> {
             word + 1 == self.verdicts.len() || self.scene.reading.gap_before(word + 1) != b" ";
         let is_group = is_listed(GREETED_GROUPS, self.scene.reading.spelling(word));
         ends_clause && self.follows(word, GREETINGS) && !is_group
+    }
+
+    /// "will has it", "asked may" and "will: done", but not "the bill is due" or "I will."
+    fn stands_as_a_person(&self, word: usize) -> bool {
+        let (reading, is_last) = (self.scene.reading, word + 1 == self.verdicts.len());
+        let is_led = word > 0 && reading.gap_before(word) == b" ";
+        if is_led && self.follows(word, ADDRESSING_VERBS) {
+            return true;
+        }
+        let goes_on = !is_last && reading.gap_before(word + 1) == b" ";
+        let is_subject = goes_on && is_listed(SINGULAR_VERBS, reading.spelling(word + 1));
+        let ends_clause = is_last
+            || reading.gap_before(word + 1).first().is_some_and(|mark| b".!?:".contains(mark));
+        match is_listed(MODALS, reading.spelling(word)) {
+            true => is_subject || (ends_clause && !is_led),
+            false => is_subject && (!is_led || self.follows(word, CLAUSE_OPENERS)),
+        }
     }
 
     fn follows(&self, word: usize, list: &[&str]) -> bool {

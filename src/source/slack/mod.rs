@@ -17,6 +17,17 @@ pub use resource::{RESOURCES, Resource};
 use super::{Channel, ChannelKind};
 use crate::{json::Object, time::Moment};
 
+/// The parsers, for `tests/fuzz`.
+#[cfg(fuzzing)]
+pub fn parse_for_fuzzing(text: &str, is_canvas: bool) -> crate::text::RawText {
+    let mut draft = markup::Draft::default();
+    if is_canvas {
+        return html::read(text).text;
+    }
+    draft.push_markup(text);
+    draft.text
+}
+
 /// Whether `text` has the shape of a Slack id that starts with one of `prefixes`.
 fn is_id(text: &str, prefixes: &[char]) -> bool {
     text.len() > 1
