@@ -35,6 +35,8 @@ pub fn readings<'a>(plain: &Reading<'a>) -> impl Iterator<Item = Reading<'a>> {
         _ => false,
     };
     let mut parts = words().any(is_camel_case) || has_any(b"%\\") && words().any(is_escaped);
+    parts |= has_any(b"&")
+        && words().any(|word| matches!(before(word), [.., b'&' | b';'] | [.., b'&', b'#']));
     let mut joins = has_any(b"*_~`") && words().any(is_styled);
     if !source.is_ascii() {
         let mut previous = ' ';
@@ -76,7 +78,7 @@ fn parted(source: &str) -> Folded<'_> {
 }
 
 /// The first character of `text` and the bytes that it takes, seen through `%C3%A9`,
-/// `\u00e9` and `\n`.
+/// `\u00e9`, `\n` and `&eacute;`.
 fn unescape(text: &str) -> Option<(char, usize)> {
     let hex = |digits: Option<&str>| {
         let digits = digits.filter(|digits| digits.bytes().all(|b| b.is_ascii_hexdigit()))?;
@@ -92,9 +94,27 @@ fn unescape(text: &str) -> Option<(char, usize)> {
         }
         [b'\\', b'u', ..] => hex(text.get(2..6)).and_then(char::from_u32).map(|c| (c, 6)),
         [b'\\', b'n' | b'r' | b't', ..] => Some(('\n', 2)),
+        [b'&', ..] => entity(text),
         _ => None,
     };
     escaped.or_else(|| text.chars().next().map(|c| (c, c.len_utf8())))
+}
+
+/// An HTML entity for a letter. Accents fold away, so `&ouml;` may as well be its first letter.
+fn entity(text: &str) -> Option<(char, usize)> {
+    const ACCENTS: [&str; 10] =
+        ["acute", "grave", "circ", "uml", "tilde", "ring", "cedil", "slash", "caron", "strok"];
+    let end = text.bytes().take(10).position(|byte| byte == b';')?;
+    let letter = match text[1..end].split_at_checked(1)? {
+        ("#", number) => char::from_u32(match number.strip_prefix(['x', 'X']) {
+            Some(digits) => u32::from_str_radix(digits, 16).ok()?,
+            None => number.parse().ok()?,
+        })?,
+        ("s", "zlig") => 'ß',
+        ("a", "elig") => 'æ',
+        (letter, accent) => letter.chars().next().filter(|_| ACCENTS.contains(&accent))?,
+    };
+    Some((letter, end + 1))
 }
 
 fn joined(source: &str) -> Folded<'_> {

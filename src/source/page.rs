@@ -99,10 +99,11 @@ pub enum Skip {
     Pattern = 9,
     Channel = 10,
     Forgotten = 11,
+    TooLarge = 12,
 }
 
 impl Skip {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Notice,
         Self::UnknownSubtype,
         Self::Withheld,
@@ -114,6 +115,7 @@ impl Skip {
         Self::Pattern,
         Self::Channel,
         Self::Forgotten,
+        Self::TooLarge,
     ];
 
     pub fn reason(self) -> &'static str {
@@ -129,6 +131,7 @@ impl Skip {
             Self::Pattern => "by excludeMatching",
             Self::Channel => "in channels no longer chosen",
             Self::Forgotten => "forgotten, or by excludePeople",
+            Self::TooLarge => "past the limit of 16 MiB for a message",
         }
     }
 }

@@ -44,6 +44,8 @@ const SINGULAR_VERBS: &[&str] =
 const ADDRESSING_VERBS: &[&str] =
     &["ask", "asked", "tell", "told", "thank", "met", "emailed", "pinged", "invite", "remind"];
 const CLAUSE_OPENERS: &[&str] = &["and", "but", "so", "if", "when", "since", "because", "think"];
+const AUXILIARIES: &[&str] = &["can", "could", "should", "would", "did", "does", "has"];
+const SUBJECTS: &[&str] = &["i", "you", "we", "it", "they", "the", "this", "that", "there"];
 const MODALS: &[&str] = &["will", "may"];
 const TITLES: &[&str] = &[
     "mr", "mrs", "ms", "dr", "prof", "herr", "herrn", "frau", "monsieur", "madame", "mme", "senor",
@@ -106,6 +108,12 @@ impl<'a> Judge<'a> {
         if unspaced_script(spelling).is_some() {
             return is_member && unspaced::is_used_as_name(reading, &self.verdicts, word);
         }
+        if !is_member && (is_listed(TITLES, spelling) || is_listed(GREETINGS, spelling)) {
+            return false;
+        }
+        if reading.case(word) == Case::Title && !entry.is_word() && self.follows(word, TITLES) {
+            return true;
+        }
         if is_member && self.is_greeted(word) || entry.is_unknown() && is_glued_name(spelling) {
             return true;
         }
@@ -113,6 +121,9 @@ impl<'a> Judge<'a> {
             return self.is_name_abroad(word, is_member);
         }
         if is_member && entry.is_function_word() && reading.case(word) == Case::Lower {
+            return false;
+        }
+        if is_member && self.opens_a_question(word) {
             return false;
         }
         if is_member && entry.given() >= 7 && self.stands_as_a_person(word) {
@@ -162,6 +173,19 @@ impl<'a> Judge<'a> {
         ends_clause && self.follows(word, GREETINGS) && !is_group
     }
 
+    /// "Will the backfill finish?"
+    fn opens_a_question(&self, word: usize) -> bool {
+        let reading = self.scene.reading;
+        let mut gaps =
+            (word + 1..=self.verdicts.len()).take(30).map(|next| reading.gap_before(next));
+        is_listed(MODALS, reading.spelling(word))
+            && !reading.is_inside_sentence(word)
+            && word + 1 < self.verdicts.len()
+            && reading.gap_before(word + 1) == b" "
+            && is_listed(SUBJECTS, reading.spelling(word + 1))
+            && gaps.find(|gap| *gap != b" ").is_some_and(|gap| gap.starts_with(b"?"))
+    }
+
     /// "will has it", "asked may" and "will: done", but not "the bill is due" or "I will."
     fn stands_as_a_person(&self, word: usize) -> bool {
         let (reading, is_last) = (self.scene.reading, word + 1 == self.verdicts.len());
@@ -174,7 +198,9 @@ impl<'a> Judge<'a> {
         let ends_clause = is_last
             || reading.gap_before(word + 1).first().is_some_and(|mark| b".!?:".contains(mark));
         match is_listed(MODALS, reading.spelling(word)) {
-            true => is_subject || (ends_clause && !is_led),
+            true => {
+                is_subject || if is_led { self.follows(word, AUXILIARIES) } else { ends_clause }
+            }
             false => is_subject && (!is_led || self.follows(word, CLAUSE_OPENERS)),
         }
     }

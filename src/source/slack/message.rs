@@ -15,6 +15,9 @@ use crate::{
 /// Stands in for the sender of a message that names none.
 const NOBODY: &str = "unknown-sender";
 
+/// In bytes of JSON. Slack allows 40,000 characters of text.
+const LARGEST_MESSAGE: usize = 16 << 20;
+
 enum Class {
     Content,
     Skipped(Skip),
@@ -82,6 +85,12 @@ impl MessageReader {
         }
         let subtype = message.text("subtype").unwrap_or_default();
         let body = match classify(&subtype) {
+            Class::Content
+                if message.fields().map(|(_, value)| value.source().len()).sum::<usize>()
+                    > LARGEST_MESSAGE =>
+            {
+                Body::Skipped(Skip::TooLarge)
+            }
             Class::Content => Body::Post(self.post(message, &subtype, &mut page.people)),
             Class::Skipped(skip) => Body::Skipped(skip),
             Class::Tombstone => Body::Deleted,
@@ -289,6 +298,12 @@ mod tests {
             "text": "<@U1|old.ann> uploaded a file: <https://a.test/x|My CV> (cv.pdf)"});
         assert_eq!(shown(&post(message.clone()).text), "{U1} uploaded a file: {file} ({file})");
         assert_eq!(read(message).people[1].aliases, [(AliasKind::Handle, "old.ann".to_owned())]);
+    }
+
+    #[test]
+    fn a_message_past_the_limit_is_counted_and_not_read() {
+        let page = read(json!({"user": "U1", "text": "a".repeat(LARGEST_MESSAGE)}));
+        assert!(matches!(page.records[0].body, Body::Skipped(Skip::TooLarge)));
     }
 
     #[test]
