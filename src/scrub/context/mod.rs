@@ -58,13 +58,17 @@ pub struct Judge<'a> {
     verdicts: Vec<Verdict>,
     /// By how many function words another language leads English.
     lean: isize,
+    has_english: bool,
+    has_foreign: bool,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(reading: &'a Reading<'a>, known: &'a Known, verdicts: Vec<Verdict>) -> Self {
         let scene = Scene::new(reading);
         let lean: isize = scene.entries.iter().map(|entry| entry.leans_foreign()).sum();
-        Self { scene, known, verdicts, lean }
+        let [has_english, has_foreign] =
+            [-1, 1].map(|vote| scene.entries.iter().any(|entry| entry.leans_foreign() == vote));
+        Self { scene, known, verdicts, lean, has_english, has_foreign }
     }
 
     /// Judges every word.
@@ -117,7 +121,11 @@ impl<'a> Judge<'a> {
         if is_member && self.is_greeted(word) || entry.is_unknown() && is_glued_name(spelling) {
             return true;
         }
-        if self.lean > isize::from(!entry.is_foreign()) || !spelling.is_ascii() {
+        // One vote is enough beside a word that casts it, or where nothing votes for English.
+        let is_abroad_here = entry.is_foreign()
+            || !self.has_english
+            || word > 0 && self.scene.entries[word - 1].is_foreign();
+        if self.lean > isize::from(!is_abroad_here) || !spelling.is_ascii() {
             return self.is_name_abroad(word, is_member);
         }
         if is_member && entry.is_function_word() && reading.case(word) == Case::Lower {
@@ -131,6 +139,14 @@ impl<'a> Judge<'a> {
         }
         // Ordinary only in another language, and this is English. "de facto" is English too.
         let is_loan = spelling.len() <= 3 && entry.given() < 7;
+        if is_member
+            && is_loan
+            && self.has_foreign
+            && entry.is_foreign()
+            && reading.case(word) == Case::Lower
+        {
+            return false;
+        }
         if is_member && self.lean < 0 && entry.is_foreign() && !entry.is_english() && !is_loan {
             return true;
         }
@@ -160,7 +176,9 @@ impl<'a> Judge<'a> {
             true => entry.given() >= 3 && entry.impersonal() < 10,
             false => entry.given() >= 8 || entry.given() >= 3 && entry.frequency() == 0,
         };
-        let is_plainly_a_name = entry.given() >= 11 && !entry.is_word();
+        // A short name is more often a word of that language too.
+        let least = if reading.spelling(word).len() >= 6 { 8 } else { 11 };
+        let is_plainly_a_name = entry.given() >= least && !entry.is_word();
         is_plainly_a_name
             || is_title_case && (is_placed_as_name || is_given_name && !entry.is_common_english())
     }
