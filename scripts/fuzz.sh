@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-command -v cargo-fuzz > /dev/null || cargo install cargo-fuzz
+command -v cargo-fuzz > /dev/null || cargo install --locked cargo-fuzz
 targets=("${@:2}")
 ((${#targets[@]})) || targets=(markup canvas names document options)
 for target in "${targets[@]}"; do

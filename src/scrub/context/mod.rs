@@ -59,6 +59,7 @@ pub struct Judge<'a> {
     /// By how many function words another language leads English.
     lean: isize,
     has_english: bool,
+    /// A word votes for another language, or two belong to one and are uncommon in English.
     has_foreign: bool,
 }
 
@@ -66,8 +67,11 @@ impl<'a> Judge<'a> {
     pub fn new(reading: &'a Reading<'a>, known: &'a Known, verdicts: Vec<Verdict>) -> Self {
         let scene = Scene::new(reading);
         let lean: isize = scene.entries.iter().map(|entry| entry.leans_foreign()).sum();
-        let [has_english, has_foreign] =
-            [-1, 1].map(|vote| scene.entries.iter().any(|entry| entry.leans_foreign() == vote));
+        let has_english = scene.entries.iter().any(|entry| entry.leans_foreign() < 0);
+        let mut foreign =
+            scene.entries.iter().filter(|entry| entry.is_foreign() && entry.frequency() < 10);
+        let has_foreign =
+            foreign.nth(1).is_some() || scene.entries.iter().any(|entry| entry.leans_foreign() > 0);
         Self { scene, known, verdicts, lean, has_english, has_foreign }
     }
 
@@ -139,12 +143,10 @@ impl<'a> Judge<'a> {
         }
         // Ordinary only in another language, and this is English. "de facto" is English too.
         let is_loan = spelling.len() <= 3 && entry.given() < 7;
-        if is_member
-            && is_loan
-            && self.has_foreign
+        let is_particle = (is_loan || spelling.len() <= 2)
             && entry.is_foreign()
-            && reading.case(word) == Case::Lower
-        {
+            && reading.case(word) == Case::Lower;
+        if is_member && is_particle && self.has_foreign {
             return false;
         }
         if is_member && self.lean < 0 && entry.is_foreign() && !entry.is_english() && !is_loan {
