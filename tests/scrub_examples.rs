@@ -28,6 +28,7 @@ fn a_member_is_found_however_they_are_typed() {
             "by M&uuml;ller, M&#252;ller and M&#xFC;ller &amp; co",
             "by [PERSON], [PERSON] and [PERSON] &amp; co",
         ),
+        ("\u{1b}[1;32mdoyle\u{1b}[0m", "\u{1b}[1;32m[PERSON]\u{1b}[0m"),
         (":bondar-dance: in #fenwick-1on1", ":[PERSON]-dance: in #[PERSON]-1on1"),
         ("ask Petrov and Bob", "ask [PERSON] and [PERSON]"),
         ("昨日田中さんと", "昨日[PERSON]さんと"),

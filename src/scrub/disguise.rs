@@ -37,6 +37,7 @@ pub fn readings<'a>(plain: &Reading<'a>) -> impl Iterator<Item = Reading<'a>> {
     let mut parts = words().any(is_camel_case) || has_any(b"%\\") && words().any(is_escaped);
     parts |= has_any(b"&")
         && words().any(|word| matches!(before(word), [.., b'&' | b';'] | [.., b'&', b'#']));
+    parts |= has_any(b"\x1b");
     let mut joins = has_any(b"*_~`") && words().any(is_styled);
     if !source.is_ascii() {
         let mut previous = ' ';
@@ -95,6 +96,10 @@ fn unescape(text: &str) -> Option<(char, usize)> {
         [b'\\', b'u', ..] => hex(text.get(2..6)).and_then(char::from_u32).map(|c| (c, 6)),
         [b'\\', b'n' | b'r' | b't', ..] => Some(('\n', 2)),
         [b'&', ..] => entity(text),
+        // A terminal's colour code ends in a letter, which would join the word after it.
+        [0x1b, b'[', rest @ ..] => {
+            rest.iter().take(20).position(u8::is_ascii_alphabetic).map(|end| (' ', end + 3))
+        }
         _ => None,
     };
     escaped.or_else(|| text.chars().next().map(|c| (c, c.len_utf8())))
