@@ -44,6 +44,9 @@ const TELLING_KEYS: [(Token<'static>, &[&str]); 5] = [
     ),
 ];
 
+/// How often each replaced key of an object has been used.
+type KeyUses = HashMap<Box<str>, usize>;
+
 /// One for each thread.
 pub struct DocumentScrubber<'a> {
     scrubber: &'a Scrubber,
@@ -67,8 +70,8 @@ impl<'a> DocumentScrubber<'a> {
     /// `document` must be valid JSON.
     pub fn scrub(&mut self, document: &str) -> Scrubbed {
         let (mut out, mut done) = (String::with_capacity(document.len()), 0);
-        // For each open object, how often each replaced key has been used.
-        let mut objects: Vec<HashMap<Box<str>, usize>> = Vec::new();
+        // One for each open object. Few have any, and nesting has no limit.
+        let mut objects: Vec<Option<Box<KeyUses>>> = Vec::new();
         let mut told = None;
         for place in json::strings(document) {
             let between = &document[done..place.start];
@@ -88,7 +91,11 @@ impl<'a> DocumentScrubber<'a> {
                 // Two names may become the same key, and a reader would then drop one value.
                 (Some(key), _, Some(keys)) if is_key => {
                     out.push_str(&key[..key.len() - 1]);
-                    let uses = *keys.entry(key).and_modify(|uses| *uses += 1).or_insert(1);
+                    let uses = *keys
+                        .get_or_insert_default()
+                        .entry(key)
+                        .and_modify(|uses| *uses += 1)
+                        .or_insert(1);
                     out.push_str(&if uses > 1 { format!(" ({uses})\"") } else { "\"".to_owned() });
                 }
                 (replacement, ..) => out.push_str(replacement.as_deref().unwrap_or(literal)),

@@ -17,6 +17,9 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 /// No limit is documented, so a pause that the server asks for is nearly all the pacing there is.
 const CALLS_PER_MINUTE: u32 = 600_000;
 
+/// So that an answer which never ends does not fill the disk.
+const MOST_PARTS: usize = 10_000;
+
 pub struct Client<'a> {
     http: reqwest::Client,
     signer: Signer,
@@ -102,6 +105,9 @@ impl<'a> Client<'a> {
         while let Some(chunk) =
             net::within(self.pacer.clock().timeout(TIMEOUT), response.chunk()).await??
         {
+            if taken.len() >= MOST_PARTS {
+                return Err(refuse("an answer past the limit of about 10 GiB"));
+            }
             splitter.push(&chunk);
             while let Some(part) = splitter.next_part().map_err(refuse)? {
                 taken.push(take(taken.len(), part).await.map_err(Fault::passing)?);
