@@ -7,7 +7,6 @@ import os
 import shlex
 import subprocess
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import Any
 
 from airflow.sdk import Param, dag, task
@@ -44,12 +43,7 @@ def datayield_feed() -> None:
         connect += ["-o", f"shard={shard}", *shlex.split(setting("OPTIONS"))]
         subprocess.run(connect, env=environment, check=True)
 
-        # A full sync stays one when it is resumed, and `--full` again would start it over.
-        begun = Path(home, "full-refresh")
-        has_begun = begun.exists() and begun.read_text() == context["run_id"]
-        is_full = context["params"]["full_refresh"] and not has_begun
-        if is_full:
-            begun.write_text(context["run_id"])
+        is_full = context["params"]["full_refresh"]
         command = ["datayield", "sync", NAME, *(["--full"] if is_full else [])]
         outcome = subprocess.run(command, env=environment, check=False)
         if outcome.returncode != SOME_FAILED:

@@ -47,7 +47,7 @@ pub fn run(args: &Args, is_verbose: bool) -> Result<Outcome> {
         "This withdraws from `{name}`, and keeps out of every later run:\n  {}",
         described.join("\n  ")
     ))?;
-    let Withdrawal { messages, summary, former_destinations } =
+    let Withdrawal { messages, has_files, summary, former_destinations } =
         forget::run(&mut connection, &subjects, &Bars::new(is_verbose))?;
 
     say(format_args!(
@@ -68,8 +68,8 @@ pub fn run(args: &Args, is_verbose: bool) -> Result<Outcome> {
         _ => format!("`datayield compact {name}` removes them."),
     };
     let remains = [
-        summary.run.as_ref().map(|_| format!("Earlier files there still hold the text. {removal}")),
-        summary.run.as_ref().map(|_| "Copies that the recipient made are theirs to delete.".into()),
+        has_files.then(|| format!("Earlier files there still hold what was sent of it. {removal}")),
+        has_files.then(|| "Copies that the recipient made are theirs to delete.".into()),
         (!args.person.is_empty())
             .then(|| "What others wrote of them stays, with a plain [PERSON].".into()),
     ];

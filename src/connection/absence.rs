@@ -62,20 +62,23 @@ impl Locked {
             erased += match subject {
                 Subject::Person(id) => {
                     saved.forgotten.people.insert(*id);
+                    saved.forgotten.items.extend(store.forget_items_of(*id)?);
                     store.forget_sender(*id)?
                 }
                 Subject::Message { channel, sent } => {
                     saved.forgotten.messages.entry(channel.clone()).or_default().insert(*sent);
+                    saved.forgotten.items.extend(store.forget_items_in(channel, *sent..=*sent)?);
                     store.forget_messages(channel, *sent..=*sent)?
                 }
                 Subject::Channel(id) => {
                     saved.selection.forgotten.insert(id.clone());
+                    store.forget_items_in(id, Moment::START..=Moment::END)?;
                     store.forget_messages(id, Moment::START..=Moment::END)?
                 }
             };
         }
         saved.save(store)?;
-        store.update_state(|state| state.needs_review = true)?;
+        store.update_state(|state| (state.needs_review, state.owes_withdrawal) = (true, true))?;
         transaction.commit()?;
         Ok(erased)
     }

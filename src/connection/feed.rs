@@ -62,6 +62,8 @@ pub(super) fn borrow_roster(home: &Home, lender: &str) -> Result<Roster> {
     }
     let settings = lender.saved.settings()?;
     let mut roster = lender.roster_or_members(&settings)?;
+    let absent = lender.saved.absent(&settings, &roster)?;
+    roster.unlink(|id| absent.people.contains(&id));
     settings.add_extra_names(&mut roster);
     Ok(roster)
 }

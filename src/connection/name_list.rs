@@ -50,7 +50,8 @@ pub fn from_file(text: &str, option: &str) -> Result<Vec<Aliases>> {
     });
     let best = headed.rev().max_by_key(|(.., headings)| headings.iter().flatten().count());
     let people = match best.filter(|(.., headings)| {
-        headings.iter().flatten().any(|heading| *heading != Heading::Address)
+        // Beside other columns, addresses alone would hide that the names were not found.
+        headings.iter().flatten().any(|heading| *heading != Heading::Address || headings.len() == 1)
     }) {
         Some((rows, header, headings)) => {
             let people = rows[header + 1..]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    pseudonym::PersonId,
+    pseudonym::{PersonId, RecordId},
     text::{Scrubbed, Token},
     time::Moment,
 };
@@ -15,6 +15,8 @@ pub struct Absent {
     pub people: BTreeSet<PersonId>,
     /// When each was sent, by the source's id for its channel.
     pub messages: BTreeMap<String, BTreeSet<Moment>>,
+    /// What those messages shared, since a canvas outlasts its message.
+    pub items: BTreeSet<RecordId>,
 }
 
 impl Absent {

@@ -80,6 +80,12 @@ impl Roster {
         }
     }
 
+    /// Keeps the names of these people, and gives them no linked token.
+    pub fn unlink(&mut self, is_meant: impl Fn(PersonId) -> bool) {
+        let meant = self.people.iter_mut().filter(|person| is_meant(person.pseudonym));
+        meant.for_each(|person| person.status.standing = Standing::Named);
+    }
+
     /// Puts back a person whom the store kept.
     pub(crate) fn restore(&mut self, id: String, status: Status, aliases: Vec<Alias>) {
         let pseudonym = self.key.person(&id);

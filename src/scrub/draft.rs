@@ -55,7 +55,7 @@ impl<'a> Draft<'a> {
         push_token(&mut self.done, token);
     }
 
-    fn flush(&mut self) {
+    pub fn flush(&mut self) {
         let text = std::mem::take(&mut self.pending);
         self.done.reserve(text.len() + 32);
         self.write(&text, detect::in_text(&text, &self.scrubber.patterns));

@@ -86,6 +86,25 @@ impl Scrubber {
         self.finish(draft)
     }
 
+    /// The same for CSV, where a link or a secret ends with its cell.
+    pub fn scrub_cells(&self, text: &str) -> Scrubbed {
+        let (mut draft, mut is_quoted) = (Draft::new(self), false);
+        let ends_cell = |c| {
+            is_quoted ^= c == '"';
+            !is_quoted && matches!(c, ',' | ';')
+        };
+        let mut done = 0;
+        for (place, separator) in text.match_indices(ends_cell) {
+            for piece in [&text[done..place], separator] {
+                draft.push_text(piece);
+                draft.flush();
+            }
+            done = place + 1;
+        }
+        draft.push_text(&text[done..]);
+        self.finish(draft)
+    }
+
     /// Scrubs what was written from `scrubbed` text, such as a model's summary. The tokens that
     /// `scrubbed` has stay tokens, and any other is an imitation.
     pub fn scrub_derived(&self, text: &str, scrubbed: &str) -> Scrubbed {

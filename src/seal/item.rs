@@ -10,7 +10,7 @@ use super::{
 use crate::{
     error::Result,
     pseudonym::PersonId,
-    source::Value,
+    source::{Skip, Value},
     store::{Abstract, ChannelNumber, ItemCopy, Ledger, RowId, Store, StoredItem},
     table::{Batch, Cell, Kind, Origin, message},
     text::Scrubbed,
@@ -48,11 +48,18 @@ impl Context<'_> {
                 }
                 continue;
             };
-            if let (Some(channel), Some(sent), true) =
-                (channel, item.message, shared.has(&Value::Message))
-            {
-                let id = RowId::Record(self.message_id(channel, sent));
-                if store.ledger_of_message(number, sent)?.live(&message::TABLE, id).is_none() {
+            if let Some((channel, sent)) = channel.zip(item.message) {
+                let is_left_out = if shared.has(&Value::Message) {
+                    let id = RowId::Record(self.message_id(channel, sent));
+                    store.ledger_of_message(number, sent)?.live(&message::TABLE, id).is_none()
+                } else {
+                    // Huddle notes are shared by a notice, so not every skip counts.
+                    matches!(
+                        store.skip_of(number, sent)?,
+                        Some(Skip::Forgotten | Skip::Pattern | Skip::Domain)
+                    )
+                };
+                if is_left_out {
                     continue;
                 }
             }

@@ -177,10 +177,12 @@ impl Context<'_> {
 
     fn share<'c>(&self, stored: &'c StoredChannel) -> SharedChannel<'c> {
         let source = &stored.channel;
+        let name = source.name.as_deref().map(|name| self.scrubber.scrub_plain(name));
         SharedChannel {
             source,
+            unlinked: name.as_ref().map_or(0, |name| self.absent.links_in(name)),
             id: self.key.channel(&source.id),
-            name: source.name.as_deref().map(|name| self.scrubber.scrub_plain(name)),
+            name: name.map(|name| self.absent.unlink(&name).unwrap_or(name)),
             is_chosen: self.selection.covers(source),
         }
     }

@@ -24,6 +24,8 @@ pub struct SharedChannel<'a> {
     pub source: &'a Channel,
     pub id: RecordId,
     pub name: Option<Scrubbed>,
+    /// How many links to absent people that has lost.
+    pub unlinked: usize,
     /// False if the options now exclude it, so that its rows are to be deleted.
     pub is_chosen: bool,
 }
@@ -80,7 +82,8 @@ impl<'a> Derived<'a> {
                     replies += usize::from(is_reply);
                     let unlinked = context.absent.unlink(&copy.text);
                     let cut = context.cut(unlinked.as_ref().unwrap_or(&copy.text));
-                    let revision = message.fingerprint ^ context.absent.links_in(&copy.text) as i64;
+                    let revision = message.fingerprint
+                        ^ (context.absent.links_in(&copy.text) + channel.unlinked) as i64;
                     let (is_cut, altered) = (cut.is_some(), cut.or(unlinked));
                     let (id, position) = (
                         context.message_id(channel, message.sent),

@@ -42,22 +42,25 @@ pub fn diff(
 
         let texts = [address.as_deref(), name, display_name]
             .map(|text| text.map_or(0, |text| context.key.digest(text.as_bytes())));
+        let scrubbed =
+            [name, display_name].map(|name| name.map(|it| context.scrubber.scrub_plain(it)));
+        let unlinked: usize =
+            scrubbed.iter().flatten().map(|name| context.absent.links_in(name)).sum();
         let flags = [status.is_bot, status.is_deactivated, status.is_external].map(i64::from);
         diff.put(
             &user::TABLE,
             RowId::Person(id),
-            version(texts.into_iter().chain(flags)),
+            version(texts.into_iter().chain(flags).chain([unlinked as i64])),
             Origin::default(),
             || {
                 let token = || Scrubbed::new(Token::Person(Some(id)).to_string());
-                let shown = |name: Option<&str>| {
-                    name.map_or_else(token, |name| context.scrubber.scrub_plain(name))
-                };
+                let [name, display_name] = scrubbed.map(|name| {
+                    name.map_or_else(token, |name| context.absent.unlink(&name).unwrap_or(name))
+                });
                 let email = address
                     .as_ref()
                     .map(|address| context.key.record("email", &[address.as_bytes()]));
-                user::Row { name: shown(name), display_name: shown(display_name), email, status }
-                    .cells()
+                user::Row { name, display_name, email, status }.cells()
             },
         );
     }

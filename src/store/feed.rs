@@ -1,5 +1,6 @@
 //! What a feed has fetched: digests for good, and scrubbed bodies until their instalment is sealed.
 
+use foldhash::HashSet;
 use rusqlite::OptionalExtension;
 
 use super::{Lookup, Store, SyncNumber, codec::Packed};
@@ -43,6 +44,31 @@ impl Store {
         let Fetched { endpoint, line, status, at } = fetched;
         let values = (attempt, endpoint.as_str(), line, status, at, Packed(digests));
         self.execute("INSERT INTO fetched VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)
+    }
+
+    /// Has every part deleted of the next endpoints that `round` has not reached, but for the `kept`.
+    /// Returns where to go on from, or `None` if there were no more.
+    pub fn stage_removals(
+        &self,
+        round: SyncNumber,
+        after: Option<RecordId>,
+        kept: &HashSet<RecordId>,
+    ) -> Result<Option<RecordId>> {
+        let sql =
+            "SELECT id, digests FROM endpoint WHERE round != ? AND id > ? ORDER BY id LIMIT 100000";
+        let after = after.as_ref().map_or("", RecordId::as_str);
+        let unlisted: Vec<(RecordId, Packed<Vec<i64>>)> =
+            self.query(sql, (round, after), |row| row.try_into())?;
+        for (attempt, (endpoint, Packed(digests))) in
+            (0..).zip(&unlisted).filter(|(_, (id, _))| !kept.contains(id))
+        {
+            (0..digests.len() as u32).try_for_each(|number| {
+                self.put_part(attempt, &StoredPart { number, content: None })
+            })?;
+            let fetched = Fetched { endpoint: *endpoint, line: 0, status: 0, at: Moment::START };
+            self.put_fetched(attempt, &fetched, &vec![0; digests.len()])?;
+        }
+        Ok(unlisted.last().map(|(id, _)| *id))
     }
 
     /// The next lot of waiting parts. `after` starts at 0, and keeps the place.

@@ -1,5 +1,7 @@
 //! The scrubbed rows of the optional tables, and the summaries made of them.
 
+use std::ops::RangeInclusive;
+
 use foldhash::HashSet;
 use rusqlite::{OptionalExtension, Row, params};
 use serde::{Deserialize, Serialize};
@@ -180,6 +182,35 @@ impl Store {
     pub fn loose_items(&self, channel: ChannelNumber) -> Result<Vec<StoredItem>> {
         let sql = format!("SELECT {COLUMNS} FROM item WHERE channel = ? AND thread = ?");
         self.query(&sql, (channel, NO_THREAD), StoredItem::from_row)
+    }
+
+    /// Erases what is someone's own, and what their posts shared. Returns the loose ones among those.
+    pub fn forget_items_of(&self, person: PersonId) -> Result<Vec<RecordId>> {
+        self.forget_items("owner = ?1 OR (channel, message) IN (SELECT channel, sent FROM message WHERE sender = ?1)", [person.as_str()])
+    }
+
+    /// The same for the messages of a channel, which is given by the source's id.
+    pub fn forget_items_in(
+        &self,
+        channel: &str,
+        sent: RangeInclusive<Moment>,
+    ) -> Result<Vec<RecordId>> {
+        let condition = "channel = (SELECT number FROM channel WHERE id = ?) AND coalesce(message, 0) BETWEEN ? AND ?";
+        self.forget_items(condition, (channel, sent.start(), sent.end()))
+    }
+
+    fn forget_items(
+        &self,
+        condition: &str,
+        parameters: impl rusqlite::Params,
+    ) -> Result<Vec<RecordId>> {
+        let sql = format!("UPDATE item SET content = NULL WHERE {condition} RETURNING id, thread");
+        let erased: Vec<(RecordId, i64)> = self.query(&sql, parameters, |row| row.try_into())?;
+        Ok(erased
+            .into_iter()
+            .filter(|(_, thread)| *thread == NO_THREAD)
+            .map(|(id, _)| id)
+            .collect())
     }
 
     /// Drops a copy that the options leave out. A full sync reads it again.

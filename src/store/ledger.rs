@@ -93,10 +93,7 @@ impl Store {
 
     /// That of the thread which holds the message sent at `sent`.
     pub fn ledger_of_message(&self, channel: ChannelNumber, sent: Moment) -> Result<Ledger> {
-        // Most begin their thread, which spares the search.
-        let sql = "SELECT coalesce((SELECT thread FROM message WHERE channel = ?1 AND thread = ?2 AND sent = ?2),
-                   (SELECT thread FROM message WHERE channel = ?1 AND sent = ?2), ?2)";
-        self.ledger(channel, self.db.query_row(sql, (channel, sent), |row| row.get(0))?)
+        self.ledger(channel, self.thread_of(channel, sent)?)
     }
 
     fn ledger(&self, channel: ChannelNumber, thread: i64) -> Result<Ledger> {

@@ -176,19 +176,30 @@ impl Store {
 
     /// Erases the copy of each of someone's posts. Returns how many there were.
     pub fn forget_sender(&self, sender: PersonId) -> Result<usize> {
-        self.execute("UPDATE item SET content = NULL WHERE owner = ?", [sender.as_str()])?;
         self.execute(&format!("{FORGET} AND sender = ?"), (Skip::Forgotten as i64, sender.as_str()))
     }
 
     /// The same for the posts of a channel, which is given by the source's id.
     pub fn forget_messages(&self, channel: &str, sent: RangeInclusive<Moment>) -> Result<usize> {
-        let sql = "UPDATE item SET content = NULL WHERE channel = (SELECT number FROM channel WHERE id = ?)
-                   AND coalesce(message, 0) BETWEEN ? AND ?";
-        self.execute(sql, (channel, sent.start(), sent.end()))?;
         let sql = format!(
             "{FORGET} AND channel = (SELECT number FROM channel WHERE id = ?) AND sent BETWEEN ? AND ?"
         );
         self.execute(&sql, (Skip::Forgotten as i64, channel, sent.start(), sent.end()))
+    }
+
+    /// Why the message sent at `sent` was not kept, if it is known and was not.
+    pub fn skip_of(&self, channel: ChannelNumber, sent: Moment) -> Result<Option<Skip>> {
+        let sql = "SELECT state FROM message WHERE channel = ? AND thread = ? AND sent = ?";
+        let states: Vec<i64> =
+            self.query(sql, (channel, self.thread_of(channel, sent)?, sent), |row| row.get(0))?;
+        Ok(Skip::ALL.into_iter().find(|skip| states.contains(&(*skip as i64))))
+    }
+
+    pub(super) fn thread_of(&self, channel: ChannelNumber, sent: Moment) -> Result<i64> {
+        // Most begin their thread, which spares the search.
+        let sql = "SELECT coalesce((SELECT thread FROM message WHERE channel = ?1 AND thread = ?2 AND sent = ?2),
+                   (SELECT thread FROM message WHERE channel = ?1 AND sent = ?2), ?2)";
+        Ok(self.db.query_row(sql, (channel, sent), |row| row.get(0))?)
     }
 
     /// Keeps what sealing made of a message: text with late names removed, or no text at all.

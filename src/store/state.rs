@@ -38,6 +38,10 @@ pub struct State {
     pub round: SyncNumber,
     /// For a feed: how many names the waiting answers were scrubbed of. A roster only grows.
     pub fetched_under: i64,
+    /// For a feed: this round is `sync --full`, and ends by deleting what the list no longer has.
+    pub is_refreshing: bool,
+    /// Something was forgotten, and no seal has followed.
+    pub owes_withdrawal: bool,
     pub last_attempt: Option<Attempt>,
 }
 

@@ -40,6 +40,9 @@ impl Job<'_> {
         self.visible_runs()?;
         saved.check_no_foreign_runs(&self.destination, &self.store.runs()?)?;
         self.take_up_pending(&mut self.new_summary()?)?;
+        if self.store.state()?.owes_withdrawal && !self.visible_runs()?.is_empty() {
+            self.withdraw(&mut self.new_summary()?)?;
+        }
 
         let (visible, mut runs) = (self.visible_runs()?, self.store.runs()?);
         let synced_at = super::next_synced_at(&runs);

@@ -5,14 +5,17 @@
 
 use std::time::Duration;
 
+use foldhash::HashSet;
+
 use super::{
-    ChannelNote, Job, Summary,
+    ChannelNote, Job, Options, Summary,
     fetching::{Fetcher, Terms},
 };
 use crate::{
     error::{Exit, Result},
     gate::Gate,
     progress::{Event, Stage},
+    pseudonym::RecordId,
     roster::Roster,
     scrub::Scrubber,
     seal::responses,
@@ -51,7 +54,10 @@ impl Job<'_> {
             left -= fetcher.fetch_instalment()?.min(left);
             self.send_instalment(&gate, &state, summary)?;
         }
-        let failures = fetcher.finish()?;
+        let (failures, failed) = fetcher.finish()?;
+        if state.is_refreshing {
+            self.prune(&failed, &gate, &state, summary)?;
+        }
         summary
             .unread
             .extend(failures.into_iter().map(|(channel, reason)| ChannelNote { channel, reason }));
@@ -64,31 +70,55 @@ impl Job<'_> {
     }
 
     fn begin_round(&self, roster: &Roster) -> Result<State> {
-        let (transaction, now) = (self.store.begin()?, Moment::now());
-        let (before, interrupted_at) = self.begin_sync(Some(now))?;
+        let (transaction, now, before) = (self.store.begin()?, Moment::now(), self.store.state()?);
+        let Options { is_dry_run, is_full } = self.options;
         // An abandoned run may or may not have arrived, so all is sent again.
-        let goes_on = interrupted_at.is_some_and(|at| now.since(at) < LONGEST_ROUND)
-            && !before.needs_review
-            && !self.options.is_dry_run;
+        let was_abandoned = before.needs_review;
+        let is_recent = before.unfinished_since.is_some_and(|at| now.since(at) < LONGEST_ROUND);
+        let can_go_on = is_recent && !was_abandoned && !is_dry_run;
+        let (_, interrupted_at) =
+            self.begin_sync(Some(now), is_full && !(can_go_on && before.is_refreshing))?;
+        let goes_on = can_go_on && interrupted_at.is_some();
+
         let names = roster.people().iter().map(|person| person.aliases.len()).sum::<usize>() as i64;
         if !goes_on || before.fetched_under != names {
             self.store.drop_fetched()?;
         }
         let state = self.store.update_state(|state| {
             if !goes_on {
-                (state.round, state.unfinished_since) =
-                    (state.sync, Some(now).filter(|_| !self.options.is_dry_run));
+                (state.round, state.unfinished_since) = (state.sync, (!is_dry_run).then_some(now));
+                state.is_refreshing = is_full && !is_dry_run;
             }
-            if state.needs_review && !(self.options.is_dry_run && self.options.is_full) {
+            if was_abandoned {
                 state.resend_from = state.sync;
             }
             (state.needs_review, state.fetched_under) = (false, names);
         })?;
         transaction.commit()?;
         Ok(State {
-            resend_from: if self.options.is_full { state.sync } else { state.resend_from },
+            resend_from: if is_full && is_dry_run { state.sync } else { state.resend_from },
             ..state
         })
+    }
+
+    /// Deletes the rows of the endpoints that this round neither fetched nor failed at.
+    fn prune(
+        &self,
+        failed: &HashSet<RecordId>,
+        gate: &Gate,
+        state: &State,
+        summary: &mut Summary,
+    ) -> Result<()> {
+        let mut after = None;
+        loop {
+            let transaction = self.store.begin()?;
+            after = self.store.stage_removals(state.round, after, failed)?;
+            transaction.commit()?;
+            if after.is_none() {
+                return Ok(());
+            }
+            self.send_instalment(gate, state, summary)?;
+        }
     }
 
     fn send_instalment(&self, gate: &Gate, state: &State, summary: &mut Summary) -> Result<()> {

@@ -22,7 +22,7 @@ use crate::{
     progress::{Event, Observer},
     pseudonym::{Key, RecordId},
     scrub::{DocumentScrubber, Scrubber},
-    source::http::{Client, Feed, Part, Refusal, Request, Requests},
+    source::http::{Client, Feed, Form, Part, Refusal, Request, Requests},
     store::{Fetched, HeldEndpoint, Lookup, State, Store, StoredPart, Try},
     time::Moment,
     workers,
@@ -35,7 +35,7 @@ const MOST_BYTES: usize = 256 << 20;
 const COMMIT_EVERY: Duration = Duration::from_millis(100);
 const WRITES_WAITING: usize = 32;
 const FAILURES_LISTED: usize = 20;
-/// So many endpoints in a row with no answer, or from the start with a refusal of the
+/// So many endpoints in a row with the server unavailable, or from the start with a refusal of the
 /// credentials, stand for the whole server.
 const GENERAL_FAILURE: usize = 50;
 
@@ -56,11 +56,14 @@ pub struct Fetcher<'a> {
     observer: &'a dyn Observer,
 }
 
+/// A place in the list, and a cause.
+type Failure = (String, String);
+
 #[derive(Default)]
 struct Failures {
-    /// The first few, each with its place and its cause.
-    listed: Vec<(String, String)>,
-    count: usize,
+    /// The first few.
+    listed: Vec<Failure>,
+    endpoints: HashSet<RecordId>,
     has_succeeded: bool,
     /// How many in a row could stand for the whole server, and the error if they do.
     streak: Option<(usize, Error)>,
@@ -149,14 +152,20 @@ impl<'a> Fetcher<'a> {
                         let Some((id, request)) = requests.next().transpose()? else { break };
                         lines += 1;
                         let held = lookup.endpoint(id)?;
+                        if held.round == terms.state.round {
+                            failures.note_success();
+                        }
                         if held.round != terms.state.round && begun.insert(id) {
                             calls.push(flight.fetch(id, request, held));
                         } else {
                             observer.on(Event::Done(1));
                         }
                     }
-                    let Some((line, outcome)) = calls.next().await else { return Ok(lines) };
-                    failures.note(line, outcome.err());
+                    let Some((id, line, outcome)) = calls.next().await else { return Ok(lines) };
+                    match outcome {
+                        Ok(()) => failures.note_success(),
+                        Err(refusal) => failures.note(id, line, &refusal),
+                    }
                     observer.on(Event::Done(1));
                 }
             });
@@ -165,36 +174,38 @@ impl<'a> Fetcher<'a> {
         })
     }
 
-    /// The endpoints that failed, each with its place in the list and the cause.
-    pub fn finish(self) -> Result<Vec<(String, String)>> {
+    /// The endpoints that failed: some with their place in the list and the cause, and all by id.
+    pub fn finish(self) -> Result<(Vec<Failure>, HashSet<RecordId>)> {
         let is_general = self.failures.is_general();
-        let Failures { mut listed, count, has_succeeded, streak } = self.failures;
+        let Failures { mut listed, endpoints, has_succeeded, streak } = self.failures;
+        let count = endpoints.len();
         match streak {
             Some((length, error)) if is_general || (length == count && !has_succeeded) => {
                 Err(error)
             }
             _ => {
-                let more = count - listed.len();
+                let more = count.saturating_sub(listed.len());
                 listed.extend(
                     (more > 0)
                         .then(|| (format!("{more} more endpoints"), "-v shows each".to_owned())),
                 );
-                Ok(listed)
+                Ok((listed, endpoints))
             }
         }
     }
 }
 
 impl Failures {
-    fn note(&mut self, line: u64, refusal: Option<Refusal>) {
+    fn note_success(&mut self) {
+        (self.has_succeeded, self.streak) = (true, None);
+    }
+
+    fn note(&mut self, endpoint: RecordId, line: u64, refusal: &Refusal) {
         let length = self.streak.take().map_or(0, |(length, _)| length);
-        let Some(refusal) = refusal else {
-            self.has_succeeded = true;
-            return;
-        };
+
         let is_its_own = self.has_succeeded && matches!(refusal, Refusal::Unauthorised(_));
         self.streak = refusal.as_general().filter(|_| !is_its_own).map(|error| (length + 1, error));
-        self.count += 1;
+        self.endpoints.insert(endpoint);
         tracing::info!("line {line} of the endpoints failed: {}", refusal.cause());
         if self.listed.len() < FAILURES_LISTED {
             self.listed.push((format!("line {line}"), refusal.cause()));
@@ -213,7 +224,7 @@ impl Flight<'_> {
         endpoint: RecordId,
         request: Request,
         held: HeldEndpoint,
-    ) -> (u64, Result<(), Refusal>) {
+    ) -> (RecordId, u64, Result<(), Refusal>) {
         let has_reached = held.sent_in >= self.state.resend_from;
         let attempt = Cell::new(0);
         let take = async |number: usize, part| {
@@ -244,7 +255,7 @@ impl Flight<'_> {
                 Fetched { endpoint, line: request.line.cast_signed(), status, at: Moment::now() };
             let _ = self.writes.send(Write::Fetched(attempt.get(), fetched, digests));
         });
-        (request.line, outcome)
+        (endpoint, request.line, outcome)
     }
 }
 
@@ -252,9 +263,12 @@ fn scrub_all(terms: &Terms<'_>, tasks: &Receiver<Task>, writes: &Sender<Write>) 
     let mut documents = DocumentScrubber::new(terms.scrubber);
     for Task { attempt, number, label, part, held, reply } in tasks {
         let digest = part.digest(terms.key);
-        let mut store = |text: &str, is_json| {
-            let body =
-                if is_json { documents.scrub(text) } else { terms.scrubber.scrub_plain(text) };
+        let mut store = |text: &str, form| {
+            let body = match form {
+                Form::Json | Form::JsonLines => documents.scrub(text),
+                Form::Csv => terms.scrubber.scrub_cells(text),
+                Form::Text => terms.scrubber.scrub_plain(text),
+            };
             let (bytes, label) = (body.as_str().len(), terms.scrubber.scrub_plain(&label));
             let _ = writes
                 .send(Write::Part(attempt, StoredPart { number, content: Some((label, body)) }));

@@ -15,6 +15,8 @@ use crate::{
 pub struct Withdrawal {
     /// How many messages the store held.
     pub messages: usize,
+    /// Whether any run has gone to the destination, whose files may then hold it.
+    pub has_files: bool,
     pub summary: Summary,
     /// Where runs went before the destination was changed. They get no deletions.
     pub former_destinations: BTreeSet<String>,
@@ -33,7 +35,8 @@ pub fn run(
         Summary::new(&connection.saved, &connection.saved.settings()?, Options::default())?;
     let mut destinations: BTreeSet<_> =
         connection.store.runs()?.into_iter().map(|run| run.destination).collect();
-    if destinations.remove(&connection.saved.destination) {
+    let has_files = destinations.remove(&connection.saved.destination);
+    if has_files {
         Job::new(connection, Options::default(), observer)?.withdraw(&mut summary).map_err(
             |error| {
                 let advice = format!(
@@ -44,13 +47,13 @@ pub fn run(
             },
         )?;
     }
-    Ok(Withdrawal { messages, summary, former_destinations: destinations })
+    Ok(Withdrawal { messages, has_files, summary, former_destinations: destinations })
 }
 
 impl Job<'_> {
-    fn withdraw(&self, summary: &mut Summary) -> Result<()> {
+    pub(super) fn withdraw(&self, summary: &mut Summary) -> Result<()> {
         let transaction = self.store.begin()?;
-        self.begin_sync(None)?;
+        self.begin_sync(None, false)?;
         transaction.commit()?;
 
         self.observer.on(Event::Began(Stage::Checking));

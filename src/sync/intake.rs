@@ -97,16 +97,20 @@ impl Intake<'_> {
 
     fn scrub_item(&self, channel: &str, item: Item) -> StoredItem {
         let Item { table, thread, message, .. } = item;
+        let id = self.item_id(channel, table, thread.and(message), &item.identity);
         StoredItem {
             table,
-            id: self.item_id(channel, table, thread.and(message), &item.identity),
+            id,
             thread,
             message,
             owner: item.owner.as_deref().map(|id| self.screen.roster.pseudonym(id)),
             fingerprint: fingerprint::of_item(&item, self.key),
             revision: self.key.digest(item.revision.as_bytes()),
             written: self.state.sync,
-            content: self.screen.item(channel, &item),
+            content: self
+                .screen
+                .item(channel, &item)
+                .filter(|_| !self.screen.absent.items.contains(&id)),
         }
     }
 

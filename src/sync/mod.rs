@@ -234,10 +234,12 @@ impl<'a> Job<'a> {
             seal::seal(self.store, &context)
         })?;
         summary.count_skipped(tally.skipped);
-        if purpose == Purpose::Share {
-            self.store
-                .update_state(|state| (state.sealed, state.needs_review) = (state.sync, false))?;
-        }
+        self.store.update_state(|state| {
+            state.owes_withdrawal = false;
+            if purpose == Purpose::Share {
+                (state.sealed, state.needs_review) = (state.sync, false);
+            }
+        })?;
         if !self.options.is_dry_run {
             transaction.commit()?;
         }

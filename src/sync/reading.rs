@@ -49,7 +49,7 @@ impl<'a> Job<'a> {
         saved.check_members(source, &members, &roster)?;
 
         let transaction = self.store.begin()?;
-        let (state, interrupted_at) = self.begin_sync(source.now())?;
+        let (state, interrupted_at) = self.begin_sync(source.now(), self.options.is_full)?;
         self.store.note_channels(&survey.channels)?;
         self.store.learn(&mut roster, members)?;
         let mut notes = Vec::new();
@@ -66,13 +66,17 @@ impl<'a> Job<'a> {
 
     /// Numbers this sync. A full one outdates what is held by raising the marks
     /// in the state, so it stays a full one if it is killed and taken up again.
-    pub(super) fn begin_sync(&self, now: Option<Moment>) -> Result<(State, Option<Moment>)> {
+    pub(super) fn begin_sync(
+        &self,
+        now: Option<Moment>,
+        is_full: bool,
+    ) -> Result<(State, Option<Moment>)> {
         let (destination, format) = (&self.connection.saved.destination, self.settings.format);
         let before = self.store.state()?;
         let has_new_rules = before.rules_hash != self.rules_hash;
         let must_resend =
             has_new_rules || before.destination != *destination || before.format != format;
-        let is_full = must_resend || self.options.is_full;
+        let is_full = must_resend || is_full;
         if is_full {
             self.store.forget_positions()?;
         }

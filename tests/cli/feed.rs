@@ -203,6 +203,7 @@ fn a_dry_run_and_a_failed_delivery_lose_nothing() {
     std::fs::remove_dir(agent.path("out/http/.partial")).unwrap();
     // Its files are lost too, so the run is abandoned.
     std::fs::remove_dir_all(agent.path("home/http/outbox")).unwrap();
+    agent.run(&["sync", "--full", "--dry-run"]).succeeds();
     assert_eq!(synced(&agent).rows(TABLE).len(), 5);
     agent.run(&["sync", "--full"]).succeeds().says("5 http_response");
 }
@@ -240,6 +241,14 @@ fn a_slack_connection_lends_its_people_and_their_pseudonyms() {
             [format!(r#"{{"owner":"[PERSON_{}]"}}"#, output::string(&sender))]
         );
     }
+    scene.agent.run(&["forget", NAME, "--yes", "--person", ANNIKA]).succeeds();
+    serve(
+        &partner,
+        "/a",
+        JSON,
+        format!(r#"["Annika Lindqvist", "{ANNIKA}", "@annika.lindqvist"]"#),
+    );
+    assert!(!synced(&other).cells(TABLE, "body")[0].to_string().contains(output::string(&sender)));
 }
 
 #[test]
@@ -271,4 +280,44 @@ fn shards_share_a_destination_and_together_give_the_rows_of_one_run() {
     connect(&stranger, &partner, &list, &to, &["shard=2/3"]).exits(2).says("already holds");
     stranger.env.insert("PSEUDONYM_KEY", "another fictional key of 40 letters, too".into());
     connect(&stranger, &partner, &list, &to, &["shard=2/3"]).exits(2).says("same `key`");
+}
+
+#[test]
+fn only_a_full_sync_deletes_what_left_the_list_and_never_what_failed() {
+    let partner = partner("none");
+    let agent = connected(&partner, &numbered(3), &[]);
+    synced(&agent);
+    agent.write("list.csv", numbered(2));
+    assert_eq!(synced(&agent).rows(TABLE).len(), 3);
+    partner.fail_always("1", Fault::Status(404));
+    agent.run(&["sync", "--full"]).exits(4);
+    assert_eq!(delivered(&agent).cells(TABLE, "label"), ["/orders/0", "/orders/1"]);
+    partner.heal();
+    agent.write("list.csv", numbered(3));
+    assert_eq!(synced(&agent).rows(TABLE).len(), 3);
+}
+
+#[test]
+fn a_sync_stops_while_the_server_is_down_and_goes_on_past_endpoints_that_are_forbidden() {
+    let partner = partner("none");
+    let agent = connected(&partner, &numbered(1000), &[]);
+    let number =
+        |request: &Request| request.path.rsplit('/').next().unwrap().parse::<u32>().unwrap();
+    let forbid = || partner.fail_when(Fault::Status(403), move |request| number(request) % 5 == 1);
+    partner.fail_when(Fault::Status(503), move |request| number(request) >= 500);
+    forbid();
+    agent.run(&["sync"]).exits(1).says("unavailable");
+    assert_eq!(partner.count(|request| number(request) > 700), 0);
+    partner.heal();
+    forbid();
+    agent.run(&["sync"]).exits(4).says("180 more");
+    assert_eq!(delivered(&agent).rows(TABLE).len(), 800);
+}
+
+#[test]
+fn a_link_in_csv_ends_with_its_cell() {
+    let partner = partner("none");
+    serve(&partner, "/a", "text/csv", "1,https://a.test/x,77,paid,\"Okonkwo, T\"\n");
+    let output = synced(&connected(&partner, "endpoint\n/a", &[]));
+    assert_eq!(output.cells(TABLE, "body"), ["1,[LINK a.test],77,paid,\"[PERSON], T\"\n"]);
 }

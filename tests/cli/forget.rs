@@ -156,3 +156,25 @@ fn a_copy_of_the_data_folder_carries_the_pseudonyms_and_who_is_forgotten() {
     laptop.run(&["sync", "--full"]).succeeds();
     assert_tobiah_is_absent(&scene);
 }
+
+#[test]
+fn no_name_of_a_channel_or_a_bot_still_points_at_someone_forgotten() {
+    let (scene, _) = conversation();
+    scene.workspace().channel(RANDOM).name = "tobiah-okonkwo-onboarding".into();
+    scene.workspace().member(DEPLOY_BOT).real_name = "Tobiah Okonkwo's helper".into();
+    let id = string(&scene.share(&[]).message("a regrettable")["sender_id"]).to_owned();
+    forget(&scene, &["--person", TOBIAH]).succeeds();
+    scene.agent.run(&["compact"]).succeeds();
+    assert!(!scene.output().ever_held(&format!("PERSON_{id}")));
+}
+
+#[test]
+fn compact_finishes_a_withdrawal_that_was_cut_short() {
+    let (scene, _) = conversation();
+    scene.share(&[]);
+    scene.agent.write("home/acme/outbox", "in the way");
+    forget(&scene, &["--person", TOBIAH]).exits(1);
+    fs::remove_file(scene.agent.path("home/acme/outbox")).unwrap();
+    scene.agent.run(&["compact"]).succeeds();
+    assert!(!scene.output().ever_held("regrettable"));
+}

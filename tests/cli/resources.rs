@@ -255,3 +255,22 @@ fn verbose_names_the_dropped_fields_and_not_their_values() {
     let log = scene.agent.run(&["sync", "-v"]).succeeds().says("dropped from chat_file: name");
     log.says("dropped from profile: fields, title").never_says("llamas").never_says("lindqvist");
 }
+
+#[test]
+fn a_canvas_goes_with_the_message_that_shared_it_and_stays_gone() {
+    let (scene, _) = furnished();
+    let share = |message: Posted| {
+        scene.workspace().files.last_mut().unwrap().0["shares"] =
+            json!({"public": {GENERAL: [{"ts": message.ts.to_string()}]}})
+    };
+    let first = scene.workspace().post(GENERAL, TOBIAH, "off the record");
+    share(first);
+    assert_eq!(scene.elsewhere().share(&[ALL, "excludeMatching=record"]).rows("canvas").len(), 0);
+    assert_eq!(scene.share(&[ALL]).rows("canvas").len(), 1);
+
+    scene.agent.run(&["forget", "--yes", "--person", TOBIAH]).succeeds();
+    let second = scene.workspace().post(GENERAL, ANNIKA, "again");
+    share(second);
+    scene.agent.run(&["sync", "--full"]).succeeds();
+    assert_eq!(scene.output().rows("canvas").len(), 0);
+}

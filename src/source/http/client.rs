@@ -29,7 +29,7 @@ pub struct Client<'a> {
 
 /// Why an endpoint gave nothing. It quotes nothing of the request or the answer.
 pub enum Refusal {
-    /// Nothing answered, not even with an error.
+    /// Nothing answered, or only to say that the server is busy or down.
     Unreachable(String),
     Unauthorised(StatusCode),
     Other(String),
@@ -57,7 +57,7 @@ impl<'a> Client<'a> {
         let retrier = Retrier { server: "the server", pacer: &self.pacer, observer: self.observer };
         let outcome = retrier.run(async || {
             let response = self.send(request).await?;
-            has_answered.set(true);
+            has_answered.set(!matches!(response.status().as_u16(), 429 | 502..=504));
             self.read(response, &take).await
         });
         outcome.await.map_err(|failure| match failure {
@@ -130,7 +130,7 @@ impl Refusal {
     pub fn as_general(&self) -> Option<Error> {
         match self {
             Self::Unreachable(cause) => Some(Error::failed(
-                format!("cannot reach `baseUrl`: {cause}"),
+                format!("the server at `baseUrl` is unavailable: {cause}"),
                 "Check it and the network, and run the command again. Nothing is lost.",
             )),
             Self::Unauthorised(status) => Some(Error::usage(

@@ -16,7 +16,7 @@ pub use self::{
     client::{Client, Refusal},
     list::Request,
     shard::Shard,
-    split::Part,
+    split::{Form, Part},
 };
 use crate::{
     error::Result,

@@ -10,9 +10,10 @@ const LARGEST_PART: usize = 24 << 20;
 const TOO_LARGE: &str = "an answer with one value or line past the limit of 24 MiB";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
+pub enum Form {
     Json,
     JsonLines,
+    Csv,
     Text,
 }
 
@@ -41,7 +42,8 @@ impl Splitter {
         let form = match () {
             () if is(&["ndjson", "jsonl", "jsonlines"]) => Form::JsonLines,
             () if is(&["json"]) => Form::Json,
-            () if kind.is_empty() || kind.starts_with("text/") || is(&["xml", "yaml", "csv"]) => {
+            () if is(&["csv"]) => Form::Csv,
+            () if kind.is_empty() || kind.starts_with("text/") || is(&["xml", "yaml"]) => {
                 Form::Text
             }
             () => return None,
@@ -81,7 +83,7 @@ impl Splitter {
             _ if is_array => self.find_comma(),
             Form::Json => None,
             Form::Text if start.starts_with(b"{") => None,
-            Form::Text | Form::JsonLines => self.find_line_end(),
+            Form::Text | Form::Csv | Form::JsonLines => self.find_line_end(),
         };
         if end.unwrap_or(self.part.bytes.len()) > LARGEST_PART {
             return Err(TOO_LARGE);
@@ -133,8 +135,8 @@ impl Part {
         key.digest(&self.bytes)
     }
 
-    /// Gives the scrubber the text, and whether it is JSON. JSON Lines become an array.
-    pub(crate) fn open<T>(&self, scrub: impl FnOnce(&str, bool) -> T) -> Result<T, &'static str> {
+    /// Gives the scrubber the text, and what it turns out to be. JSON Lines become an array.
+    pub(crate) fn open<T>(&self, scrub: impl FnOnce(&str, Form) -> T) -> Result<T, &'static str> {
         let (mut text, _, is_malformed) = self.encoding.decode(&self.bytes);
         if is_malformed || text.contains('\0') {
             return Err("an answer that is not text in its stated encoding");
@@ -143,11 +145,13 @@ impl Part {
             let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
             text = format!("[{}]", lines.join(",")).into();
         }
-        let is_json = json::is_valid(&text);
-        if !is_json && self.form != Form::Text && !text.is_empty() {
-            return Err("JSON that is cut off or invalid");
-        }
-        Ok(scrub(&text, is_json))
+        let form = match self.form {
+            _ if json::is_valid(&text) => Form::Json,
+            _ if text.is_empty() => Form::Text,
+            Form::Json | Form::JsonLines => return Err("JSON that is cut off or invalid"),
+            form => form,
+        };
+        Ok(scrub(&text, form))
     }
 }
 

@@ -48,8 +48,8 @@ struct Writer {
     section_style: String,
     /// The address and the label so far.
     link: Option<(String, String)>,
-    /// The tag whose content is not shown.
-    hidden_by: Option<Vec<u8>>,
+    /// The tag whose content is not shown, and how many of its kind are open.
+    hidden_by: Option<(Vec<u8>, usize)>,
     is_preformatted: bool,
     is_in_row: bool,
     is_in_heading: bool,
@@ -73,12 +73,14 @@ impl Writer {
         };
         let has_class = |class| attribute("class").split_whitespace().any(|it| it == class);
         match &tag.name[..] {
-            _ if self.hidden_by.is_some() => {}
-            b"script" | b"style" | b"title" => self.hidden_by = Some(tag.name.to_vec()),
+            name if let Some((hider, depth)) = &mut self.hidden_by => {
+                *depth += usize::from(hider == name)
+            }
+            b"script" | b"style" | b"title" => self.hidden_by = Some((tag.name.to_vec(), 1)),
             _ if has_class("embedded-file") => {
                 self.break_line();
                 self.push_mark(Mark::File);
-                self.hidden_by = Some(tag.name.to_vec()).filter(|name| name != b"img");
+                self.hidden_by = Some((tag.name.to_vec(), 1)).filter(|(name, _)| name != b"img");
             }
             [b'h', level @ b'1'..=b'6'] => {
                 self.start_line("#".repeat(usize::from(level - b'0')) + " ");
@@ -117,13 +119,24 @@ impl Writer {
                 self.link = Some((attribute("href"), String::new()));
             }
             b"p" | b"br" | b"hr" | b"td" | b"th" | b"table" => self.break_line(),
-            _ => {}
+            name => self.pass(name),
+        }
+    }
+
+    /// Only a style may stand inside a word. Anything else could join a name to its neighbour.
+    fn pass(&mut self, tag: &[u8]) {
+        const STYLES: [&[u8]; 11] = [
+            b"b", b"i", b"u", b"s", b"em", b"strong", b"del", b"mark", b"code", b"span", b"control",
+        ];
+        if !STYLES.contains(&tag) {
+            self.push_text(" ");
         }
     }
 
     fn close(&mut self, name: &[u8]) {
-        if self.hidden_by.is_some() {
-            self.hidden_by.take_if(|hider| hider == name);
+        if let Some((hider, depth)) = &mut self.hidden_by {
+            *depth -= usize::from(hider == name);
+            self.hidden_by.take_if(|(_, depth)| *depth == 0);
             return self.break_line();
         }
         match name {
@@ -143,8 +156,12 @@ impl Writer {
                 self.is_in_heading = false;
                 self.start_line(String::new());
             }
-            b"p" | b"div" => self.break_line(),
-            _ => {}
+            b"div" => {
+                self.section_style.clear();
+                self.break_line();
+            }
+            b"p" => self.break_line(),
+            name => self.pass(name),
         }
     }
 
@@ -180,6 +197,9 @@ impl Writer {
                 self.push_mark(Mark::Person(id.to_owned()));
             }
             Some(("#", id)) if is_channel_id(id) => self.push_mark(Mark::Channel(id.to_owned())),
+            Some(("#", _)) if let Some((_, id)) = address.split_once("slack.com/archives/") => {
+                self.push_mark(Mark::Channel(id.to_owned()))
+            }
             _ if address.is_empty() => self.push_text(&label),
             _ => {
                 self.push_word("");
@@ -247,6 +267,11 @@ mod tests {
             (
                 "<p class='embedded-file'>cv.pdf</p><script>x<y</script><img alt='Ann'>end",
                 "{file}\nend",
+            ),
+            ("a<img>b<dt>c</dt><b>d</b>e", "a b c de"),
+            (
+                "<div class='embedded-file'><div></div>cv</div><lnk href='https://a.slack.com/archives/C9'>#x</lnk>",
+                "{file}\n{C9}",
             ),
             ("<pre>a\n  b</pre>", "```\na\n  b\n```"),
         ] {

@@ -33,7 +33,7 @@ impl Api<'_> {
                 continue;
             };
             unread.push(id.to_string());
-            let revision = canvas.revision();
+            let revision = canvas.revision(&channel.id);
             let is_held =
                 |revision: &String| harvest.sink.holds(channel, &RESOURCE.table, &id, revision);
             if revision.as_ref().map_or(Ok(false), is_held).map_err(Refusal::Stop)? {

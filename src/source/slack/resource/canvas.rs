@@ -45,8 +45,9 @@ impl<'a> Canvas<'a> {
     }
 
     /// `None` if Slack does not say when it was edited.
-    pub fn revision(&self) -> Option<String> {
-        Some(format!("{} {:?}", self.updated()?, self.0.text("title")))
+    pub fn revision(&self, channel: &str) -> Option<String> {
+        let shared_at = self.share(channel).and_then(|share| share.moment("ts"));
+        Some(format!("{} {:?} {shared_at:?}", self.updated()?, self.0.text("title")))
     }
 
     pub fn item(
