@@ -106,6 +106,9 @@ impl<'a> DocumentScrubber<'a> {
     }
 
     fn outcome(&mut self, literal: &str) -> Outcome {
+        if !self.scrubber.redacts && is_time_or_hash(&literal.as_bytes()[1..literal.len() - 1]) {
+            return Outcome { replacement: None, tells: None };
+        }
         let may_repeat = literal.len() <= LONGEST_REMEMBERED
             && literal.bytes().filter(u8::is_ascii_digit).count() < 4;
         if let Some(outcome) = may_repeat.then(|| self.remembered.get(literal)).flatten() {
@@ -140,6 +143,27 @@ fn push_structure<T: Default>(text: &str, out: &mut String, objects: &mut Vec<T>
     }
 }
 
+/// Most strings that never repeat are of these shapes, in which no rule of ours finds anything.
+fn is_time_or_hash(text: &[u8]) -> bool {
+    const SHAPES: [&[u8]; 4] = [
+        b"0000-00-00T00:00:00Z",
+        b"0000-00-00T00:00:00.000Z",
+        b"0000-00-00T00:00:00.000000Z",
+        b"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx",
+    ];
+    let is_hex = |byte: &u8| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
+    let fits = |(shape, byte): (&u8, &u8)| match shape {
+        b'0' => byte.is_ascii_digit(),
+        b'x' => is_hex(byte),
+        _ => shape == byte,
+    };
+    let is_hash = matches!(text.len(), 32 | 40 | 64)
+        && text.iter().all(is_hex)
+        && text.iter().any(u8::is_ascii_digit);
+    is_hash
+        || SHAPES.iter().any(|shape| shape.len() == text.len() && shape.iter().zip(text).all(fits))
+}
+
 fn told_by(key: &str) -> Option<Token<'static>> {
     let letters =
         || key.bytes().filter(|byte| !b"_- ".contains(byte)).map(|byte| byte.to_ascii_lowercase());
@@ -156,6 +180,21 @@ fn is_one_token(literal: &str) -> bool {
 mod tests {
     use super::*;
     use crate::{roster::Roster, scrub::Rules};
+
+    #[test]
+    fn what_is_passed_over_would_not_have_changed() {
+        let scrubber = Scrubber::new(&Roster::of_names(["Ada Face"]), &Rules::default()).unwrap();
+        let times = ["2027-01-05T20:28:14Z", "2027-01-05T20:28:14.123456Z"];
+        for text in times
+            .into_iter()
+            .chain(["ada4face1ada4ada8ada0123456789ab", "0a1b2c3d-1ada-4ada-8ada-0123456789ab"])
+        {
+            assert!(
+                is_time_or_hash(text.as_bytes()) && scrubber.scrub_plain(text).as_str() == text,
+                "{text}"
+            );
+        }
+    }
 
     #[test]
     fn strings_and_keys_are_scrubbed_and_nothing_else_changes() {

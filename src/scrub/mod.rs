@@ -57,6 +57,8 @@ pub struct Scrubber {
     known: Known,
     keep_links: Vec<String>,
     patterns: Vec<Regex>,
+    /// The owner has terms or patterns, which may match anything.
+    redacts: bool,
 }
 
 impl Scrubber {
@@ -65,6 +67,7 @@ impl Scrubber {
             known: Known::new(roster, rules)?,
             keep_links: rules.keep_links.clone(),
             patterns: rules.redact_patterns.clone(),
+            redacts: !rules.redact_patterns.is_empty() || !rules.redact_terms.is_empty(),
         })
     }
 
