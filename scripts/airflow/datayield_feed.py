@@ -26,7 +26,11 @@ def setting(name: str) -> str:
     catchup=False,
     max_active_runs=1,
     default_args={"retries": 3, "retry_delay": timedelta(minutes=2)},
-    params={"full_refresh": Param(False, type="boolean", description="Send everything again")},
+    params={
+        "full_refresh": Param(
+            False, type="boolean", description="Send everything again"
+        )
+    },
 )
 def datayield_feed() -> None:
     @task
@@ -39,7 +43,15 @@ def datayield_feed() -> None:
         # Each shard has a store of its own, from which a retry resumes.
         home = os.path.join(setting("STATE"), shard.replace("/", "-of-"))
         environment = {**os.environ, "DATAYIELD_HOME": home}
-        connect = ["datayield", "connect", "http", "--name", NAME, "--to", setting("DESTINATION")]
+        connect = [
+            "datayield",
+            "connect",
+            "http",
+            "--name",
+            NAME,
+            "--to",
+            setting("DESTINATION"),
+        ]
         connect += ["-o", f"shard={shard}", *shlex.split(setting("OPTIONS"))]
         subprocess.run(connect, env=environment, check=True)
 
@@ -54,7 +66,9 @@ def datayield_feed() -> None:
         import duckdb
 
         place = f"{setting('DESTINATION').rstrip('/')}/{NAME}"
-        script = subprocess.check_output(["datayield", "sql", "duckdb", "--from", place], text=True)
+        script = subprocess.check_output(
+            ["datayield", "sql", "duckdb", "--from", place], text=True
+        )
         with duckdb.connect(setting("DUCKDB")) as warehouse:
             warehouse.execute(script)
 

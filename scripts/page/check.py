@@ -63,13 +63,17 @@ class PageTest(unittest.TestCase):
         shell(self.folder, "datayield demo --html page.html")
         return self.open(**options)
 
-    def connect(self, texts: list[str], channel: str = "general", name: str = "Ann Lee") -> None:
+    def connect(
+        self, texts: list[str], channel: str = "general", name: str = "Ann Lee"
+    ) -> None:
         """An export with one member, and these messages over three months."""
         messages = [
             {
                 "user": "U1",
                 "ts": f"{JANUARY + index % 3 * MONTH + index}.000000",
-                "text": text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"),
+                "text": text.replace("&", "&amp;")
+                .replace("<", "&lt;")
+                .replace(">", "&gt;"),
             }
             for index, text in enumerate(texts)
         ]
@@ -93,8 +97,12 @@ class PageTest(unittest.TestCase):
         message = rows(page).filter(has_text="The auditor")
         marks = message.locator(".before mark")
         expect(marks).to_have_text(["Priya", "audit@example.org", "jmueller"])
-        expect(message.locator(".after mark")).to_have_text(["[PERSON]", "[EMAIL]", "[PERSON]"])
-        colours = marks.evaluate_all("all => all.map(it => getComputedStyle(it).backgroundColor)")
+        expect(message.locator(".after mark")).to_have_text(
+            ["[PERSON]", "[EMAIL]", "[PERSON]"]
+        )
+        colours = marks.evaluate_all(
+            "all => all.map(it => getComputedStyle(it).backgroundColor)"
+        )
         self.assertTrue(colours[0] == colours[2] != colours[1])
         expect(page.locator("#never-read")).to_contain_text("#hiring")
 
@@ -106,7 +114,9 @@ class PageTest(unittest.TestCase):
         expect(page.get_by_text("No message to show")).to_be_visible()
         page.get_by_role("button", name="Clear").click()
         page.get_by_role("button", name="Emails").click()
-        expect(rows(page)).to_contain_text(["audit@example.org", "helena.novak@example.net"])
+        expect(rows(page)).to_contain_text(
+            ["audit@example.org", "helena.novak@example.net"]
+        )
         expect(rows(page)).to_have_count(2)
         page.get_by_role("button", name="Emails", pressed=True).click()
         page.get_by_label("Outcome").select_option("skipped")
@@ -125,7 +135,9 @@ class PageTest(unittest.TestCase):
 
     def test_the_keyboard_reaches_every_control(self) -> None:
         page = self.demo()
-        controls = page.locator(":is(a, button, input, select, .scroll):visible:not(:disabled)")
+        controls = page.locator(
+            ":is(a, button, input, select, .scroll):visible:not(:disabled)"
+        )
         for control in controls.all():
             page.keyboard.press("Tab")
             expect(control).to_be_focused()
@@ -138,16 +150,26 @@ class PageTest(unittest.TestCase):
     def test_it_is_legible_in_light_in_dark_and_on_a_phone(self) -> None:
         backgrounds = set()
         for scheme, width in [("light", 1280), ("dark", 360)]:
-            page = self.demo(color_scheme=scheme, viewport={"width": width, "height": 800})
+            page = self.demo(
+                color_scheme=scheme, viewport={"width": width, "height": 800}
+            )
             self.assertGreaterEqual(page.evaluate(LOWEST_CONTRAST), 4.5)
-            self.assertEqual(page.evaluate("document.documentElement.scrollWidth"), width)
-            backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+            self.assertEqual(
+                page.evaluate("document.documentElement.scrollWidth"), width
+            )
+            backgrounds.add(
+                page.evaluate("getComputedStyle(document.body).backgroundColor")
+            )
         self.assertEqual(len(backgrounds), 2)
 
     def test_text_stays_text(self) -> None:
-        self.connect([MARKUP, "a\u202eb\x1bc"], channel=MARKUP, name=f"Ann {MARKUP[:9]}\u202e")
+        self.connect(
+            [MARKUP, "a\u202eb\x1bc"], channel=MARKUP, name=f"Ann {MARKUP[:9]}\u202e"
+        )
         page = self.preview()
-        expect(page.locator(".before .text")).to_have_text([MARKUP, "a‹U+202E›b‹U+001B›c"])
+        expect(page.locator(".before .text")).to_have_text(
+            [MARKUP, "a‹U+202E›b‹U+001B›c"]
+        )
         expect(page.locator("#chart tbody th")).to_have_text(f"#{MARKUP}")
         expect(page.locator("img")).to_have_count(0)
         expect(page.locator("script")).to_have_count(2)
@@ -163,7 +185,10 @@ class PageTest(unittest.TestCase):
 
     def test_the_command_for_the_ticked_words_works(self) -> None:
         self.connect(["the Brightwater invoice", "the Stonebridge order", "ask d'arcy"])
-        shell(self.folder, 'datayield connect slack-export --name acme -o "extraNames=D\'Arcy"')
+        shell(
+            self.folder,
+            'datayield connect slack-export --name acme -o "extraNames=D\'Arcy"',
+        )
         card = self.preview().locator("#names-left")
         for word in ["Brightwater", "Stonebridge"]:
             card.get_by_role("checkbox", name=word).check()

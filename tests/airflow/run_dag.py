@@ -20,11 +20,17 @@ ENDPOINTS = 60
 class Partner(BaseHTTPRequestHandler):
     def do_GET(self):
         signed = f"{self.path}\n{self.headers['Date']}\n".encode()
-        signature = base64.b64encode(hmac.digest(SECRET.encode(), signed, "sha256")).decode()
-        self.send_response(200 if self.headers["Authorization"] == f"RTK p7:{signature}" else 401)
+        signature = base64.b64encode(
+            hmac.digest(SECRET.encode(), signed, "sha256")
+        ).decode()
+        self.send_response(
+            200 if self.headers["Authorization"] == f"RTK p7:{signature}" else 401
+        )
         self.send_header("Content-Type", "application/json")
         self.end_headers()
-        self.wfile.write(json.dumps({"path": self.path, "seller": "Tobiah Okonkwo"}).encode())
+        self.wfile.write(
+            json.dumps({"path": self.path, "seller": "Tobiah Okonkwo"}).encode()
+        )
 
     def log_message(self, *_):
         pass
@@ -34,7 +40,9 @@ server = ThreadingHTTPServer(("127.0.0.1", 0), Partner)
 threading.Thread(target=server.serve_forever, daemon=True).start()
 
 with tempfile.TemporaryDirectory() as folder:
-    Path(folder, "list").write_text("endpoint\n" + "".join(f"/{n}\n" for n in range(ENDPOINTS)))
+    Path(folder, "list").write_text(
+        "endpoint\n" + "".join(f"/{n}\n" for n in range(ENDPOINTS))
+    )
     options = [
         f"endpoints={folder}/list",
         f"baseUrl=http://127.0.0.1:{server.server_port}",
@@ -49,7 +57,9 @@ with tempfile.TemporaryDirectory() as folder:
         "HOME": folder,
         "XDG_RUNTIME_DIR": folder,
         "AIRFLOW_HOME": f"{folder}/airflow",
-        "AIRFLOW__CORE__DAGS_FOLDER": str(Path(__file__).parents[2] / "scripts/airflow"),
+        "AIRFLOW__CORE__DAGS_FOLDER": str(
+            Path(__file__).parents[2] / "scripts/airflow"
+        ),
         "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
         "PYTHONDONTWRITEBYTECODE": "1",
         "FEED_SECRET": SECRET,
@@ -63,15 +73,27 @@ with tempfile.TemporaryDirectory() as folder:
 
     def airflow(*arguments):
         outcome = subprocess.run(
-            ["airflow", *arguments], env=environment, capture_output=True, text=True, check=False
+            ["airflow", *arguments],
+            env=environment,
+            capture_output=True,
+            text=True,
+            check=False,
         )
         assert outcome.returncode == 0, outcome.stdout + outcome.stderr
 
     airflow("db", "migrate")
     for is_full, runs in [(False, 3), (True, 6)]:
-        airflow("dags", "test", "datayield_feed", "--conf", json.dumps({"full_refresh": is_full}))
+        airflow(
+            "dags",
+            "test",
+            "datayield_feed",
+            "--conf",
+            json.dumps({"full_refresh": is_full}),
+        )
         assert len(list(Path(folder).glob("out/feed/_manifests/*.json"))) == runs
         with duckdb.connect(f"{folder}/warehouse.db") as warehouse:
             query = "SELECT body->>'seller', count(DISTINCT label), count(*) FROM http_response GROUP BY 1"
-            assert warehouse.execute(query).fetchall() == [("[PERSON]", ENDPOINTS, ENDPOINTS)]
+            assert warehouse.execute(query).fetchall() == [
+                ("[PERSON]", ENDPOINTS, ENDPOINTS)
+            ]
     print(f"Airflow loaded {ENDPOINTS} responses from 3 shards, twice")

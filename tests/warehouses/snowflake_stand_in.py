@@ -75,7 +75,9 @@ class Snowflake:
         for path, content in self.stages.get(copy["stage"], {}).items():
             # As in a bucket, where the name includes the prefix of the stage.
             name = f"prefix/acme/{path}"
-            is_chosen = path.startswith(copy["prefix"]) and re.fullmatch(copy["pattern"], name)
+            is_chosen = path.startswith(copy["prefix"]) and re.fullmatch(
+                copy["pattern"], name
+            )
             if not is_chosen or (path, content) in loaded:
                 continue
             try:
@@ -84,7 +86,9 @@ class Snowflake:
                 if skips_damaged:
                     continue
                 raise
-            columns = (copy["columns"] or "$1").replace("METADATA$FILENAME", f"'{name}'")
+            columns = (copy["columns"] or "$1").replace(
+                "METADATA$FILENAME", f"'{name}'"
+            )
             self.cursor.execute(
                 f"INSERT INTO {copy['table']} SELECT {columns.replace('$1', 'line.value')} "
                 "FROM LATERAL FLATTEN(INPUT => PARSE_JSON(%s)) AS line",
@@ -95,19 +99,30 @@ class Snowflake:
     def records(self, content: bytes, kind: str, compression: str | None) -> list[str]:
         query = "SELECT to_json(row) FROM read_parquet(?) AS row"
         if kind == "JSON":
-            query = f"FROM read_json_objects(?, compression = '{compression or 'none'}')"
+            query = (
+                f"FROM read_json_objects(?, compression = '{compression or 'none'}')"
+            )
         with tempfile.NamedTemporaryFile() as file:
             file.write(content)
             file.flush()
-            return [row[0] for row in self.reader.execute(query, [file.name]).fetchall()]
+            return [
+                row[0] for row in self.reader.execute(query, [file.name]).fetchall()
+            ]
 
 
 def plain(name: str, cell: Any) -> Any:
     """Snowflake's client gives an ARRAY as JSON text, and the times in it as strings."""
     if isinstance(cell, Decimal):
         return int(cell)
-    if isinstance(cell, str) and name in ("file_types", "turns", "members", "attendees"):
-        return json.loads(cell, object_hook=lambda o: {k: plain(k, v) for k, v in o.items()})
+    if isinstance(cell, str) and name in (
+        "file_types",
+        "turns",
+        "members",
+        "attendees",
+    ):
+        return json.loads(
+            cell, object_hook=lambda o: {k: plain(k, v) for k, v in o.items()}
+        )
     if isinstance(cell, str) and name.endswith("_at"):
         return datetime.fromisoformat(cell)
     return cell
