@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 from string import ascii_lowercase
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,8 +36,8 @@ STRANGER, MEMBER = 0, 1
 EPOCHS, BATCH, RATE, DECAY, DROPOUT = 16, 1024, 0.015, 0.2, 0.4
 CHAT_COPIES = 8
 
-Floats = NDArray[np.float32]
-Integers = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float32]
+Integers: TypeAlias = NDArray[np.int64]
 
 
 class Pool:
