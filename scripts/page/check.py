@@ -15,7 +15,7 @@ MONTH = 31 * 86_400
 
 # The contrast of each highlight and each quiet line with what lies behind it, as WCAG has it.
 LOWEST_CONTRAST = """() => {
-  const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+  const canvas = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
   const luminance = (colour) => {
     canvas.fillStyle = colour;
     canvas.fillRect(0, 0, 1, 1);
@@ -197,7 +197,7 @@ class PageTest(unittest.TestCase):
         card.get_by_role("button", name="Find Stonebridge").click()
         expect(rows(card.page)).to_have_count(1)
         expect(self.preview().locator(".after .text")).to_have_text(
-            ["the [PERSON] invoice", "the [PERSON] order", "ask [PERSON]"]
+            ["the [PERSON] invoice", "the [PERSON] order", "ask d'[PERSON]"]
         )
 
     def test_thousands_of_messages_are_drawn_a_page_at_a_time(self) -> None:
