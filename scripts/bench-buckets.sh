@@ -15,8 +15,8 @@ export AWS_ENDPOINT_URL=$TEST_MINIO_URL AWS_REGION=$bucket_region
 export AWS_ACCESS_KEY_ID=$bucket_key_id AWS_SECRET_ACCESS_KEY=$bucket_secret
 endpoint=$TEST_AZURITE_URL/$bucket_account
 export AZURE_STORAGE_CONNECTION_STRING="AccountName=$bucket_account;AccountKey=$bucket_secret;BlobEndpoint=$endpoint"
-rclone --config= mkdir ":s3,provider=Minio,region=$AWS_REGION,endpoint='$AWS_ENDPOINT_URL':minio" \
+rclone --config= mkdir ":s3,provider=Minio,region=$AWS_REGION,endpoint='$AWS_ENDPOINT_URL':on-minio" \
   --s3-access-key-id "$bucket_key_id" --s3-secret-access-key "$bucket_secret"
 rclone --config= mkdir ":azureblob,account=$bucket_account,key=$bucket_secret,endpoint='$endpoint':azurite"
 
-cargo bench --bench export -- --format jsonl.zst,jsonl.gz,parquet --to s3://minio,az://azurite "$@"
+cargo bench --bench export -- --format jsonl.zst,jsonl.gz,parquet --to s3://on-minio,az://azurite "$@"
