@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Fuzzes the targets in tests/fuzz with cargo-fuzz: `fuzz.sh [SECONDS [TARGET…]]`.
+# Fuzzes the targets in tests/.fuzz with cargo-fuzz: `fuzz.sh [SECONDS [TARGET…]]`.
+# That folder is hidden because `cargo install --git` would otherwise find two crates and stop.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -8,6 +9,6 @@ targets=("${@:2}")
 ((${#targets[@]})) || targets=(markup canvas names document options)
 for target in "${targets[@]}"; do
   # The crate has no unsafe code, so it needs no sanitiser, and stable Rust will do.
-  cargo fuzz run --fuzz-dir tests/fuzz --sanitizer none "$target" -- \
-    -max_total_time="${1:-120}" -max_len=300 -timeout=5 -dict=tests/fuzz/words.dict
+  cargo fuzz run --fuzz-dir tests/.fuzz --sanitizer none "$target" -- \
+    -max_total_time="${1:-120}" -max_len=300 -timeout=5 -dict=tests/.fuzz/words.dict
 done

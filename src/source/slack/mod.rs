@@ -17,7 +17,7 @@ pub use resource::{RESOURCES, Resource};
 use super::{Channel, ChannelKind};
 use crate::{json::Object, time::Moment};
 
-/// The parsers, for `tests/fuzz`.
+/// The parsers, for `tests/.fuzz`.
 #[cfg(fuzzing)]
 pub fn parse_for_fuzzing(text: &str, is_canvas: bool) -> crate::text::RawText {
     let mut draft = markup::Draft::default();
